@@ -1,0 +1,69 @@
+package v1alpha1
+
+// Condition types.
+const (
+	ConditionReady       = "Ready"
+	ConditionReconciling = "Reconciling"
+	ConditionStalled     = "Stalled"
+	ConditionPlan        = "Plan"
+	ConditionApply       = "Apply"
+	ConditionOutput      = "Output"
+)
+
+// Reasons for which an object is Ready.
+const (
+	ReasonApplied        = "TerraformAppliedSucceed"
+	ReasonNoChanges      = "TerraformPlannedNoChanges"
+	ReasonNoDrift        = "NoDrift"
+	ReasonPlanOnly       = "PlanOnly"
+	ReasonOutputsWritten = "TerraformOutputsWritten"
+)
+
+// Reasons for which an object waits.
+const (
+	ReasonProgressing          = "Progressing"
+	ReasonProgressingWithRetry = "ProgressingWithRetry"
+	ReasonPlannedWithChanges   = "TerraformPlannedWithChanges"
+	ReasonWritingOutputs       = "WritingOutputs"
+	ReasonSuspended            = "Suspended"
+	ReasonPodNotCreated        = "PodNotCreated"
+	ReasonPodUnschedulable     = "PodUnschedulable"
+	ReasonPodNotStarted        = "PodNotStarted"
+	ReasonDeleting             = "Deleting"
+)
+
+// Reasons for which an object has failed.
+const (
+	ReasonInvalidSpec          = "InvalidSpec"
+	ReasonInputsTooLarge       = "InputsTooLarge"
+	ReasonRecordUnreadable     = "RecordUnreadable"
+	ReasonImagePullFailed      = "ImagePullFailed"
+	ReasonPodConfigInvalid     = "PodConfigInvalid"
+	ReasonPodFailed            = "PodFailed"
+	ReasonPodLost              = "PodLost"
+	ReasonPodEvicted           = "PodEvicted"
+	ReasonOutOfMemory          = "OutOfMemory"
+	ReasonInterrupted          = "Interrupted"
+	ReasonTimedOut             = "TimedOut"
+	ReasonPermissionDenied     = "PermissionDenied"
+	ReasonStorageFailed        = "StorageFailed"
+	ReasonBinaryUnusable       = "BinaryUnusable"
+	ReasonSourceFetchFailed    = "SourceFetchFailed"
+	ReasonBackendAmbiguous     = "BackendAmbiguous"
+	ReasonInitFailed           = "TFExecInitFailed"
+	ReasonPlanFailed           = "TFExecPlanFailed"
+	ReasonApplyFailed          = "TFExecApplyFailed"
+	ReasonOutputFailed         = "TFExecOutputFailed"
+	ReasonPlanTooLarge         = "PlanTooLarge"
+	ReasonDriftDetected        = "DriftDetected"
+	ReasonOutputsWritingFailed = "OutputsWritingFailed"
+	ReasonRetriesExhausted     = "RetriesExhausted"
+)
+
+// Reasons that only events and history give.
+const (
+	// ReasonPlanDiscarded: an approved plan could no longer be applied, so another is made.
+	ReasonPlanDiscarded = "PlanDiscarded"
+	// ReasonApplying: an apply has begun.
+	ReasonApplying = "Applying"
+)

@@ -1,0 +1,29 @@
+package v1alpha1
+
+import (
+	"cmp"
+	"time"
+)
+
+// Defaults live here and not in the CRD, so that an object in the cluster equals its manifest in Git.
+const (
+	DefaultInterval           = 10 * time.Minute
+	DefaultRetryInterval      = 15 * time.Second
+	DefaultTimeout            = 2 * time.Hour
+	DefaultGracePeriod        = 300 * time.Second
+	DefaultServiceAccountName = "tf-runner"
+	DefaultWorkspace          = "default"
+)
+
+// WorkspaceName is the workspace, or its default.
+func (s *TerraformSpec) WorkspaceName() string {
+	return cmp.Or(s.Workspace, DefaultWorkspace)
+}
+
+// GracePeriod is how long an interrupted Terraform has to save its state.
+func (r *Runner) GracePeriod() time.Duration {
+	if r.TerminationGracePeriodSeconds == nil {
+		return DefaultGracePeriod
+	}
+	return time.Duration(*r.TerminationGracePeriodSeconds) * time.Second
+}

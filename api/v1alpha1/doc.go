@@ -1,0 +1,38 @@
+// Package v1alpha1 holds the Terraform object. The CRD is generated from these types.
+//
+// +groupName=infra.argocd.io
+package v1alpha1
+
+import "k8s.io/apimachinery/pkg/runtime/schema"
+
+// The identity of the Terraform object in the Kubernetes API.
+const (
+	Group      = "infra.argocd.io"
+	APIVersion = Group + "/v1alpha1"
+	Kind       = "Terraform"
+	Resource   = "terraforms"
+)
+
+// GroupVersionKind identifies the Terraform object.
+var GroupVersionKind = schema.FromAPIVersionAndKind(APIVersion, Kind)
+
+// Annotations on a Terraform object. They let the plugin and Argo CD's buttons act without
+// fighting Git over the spec.
+const (
+	// ReconcileAnnotation starts a plan whenever it gets a new value.
+	ReconcileAnnotation = Group + "/reconcile"
+	// ApproveAnnotation approves the plan whose whole ID it holds.
+	ApproveAnnotation = Group + "/approve"
+)
+
+// Labels and annotations on the objects that are made for a Terraform object.
+const (
+	// OwnerLabel holds the Terraform object's name, shortened if it exceeds 63 characters.
+	OwnerLabel = Group + "/terraform"
+	// RoleLabel says what the object is for.
+	RoleLabel = Group + "/role"
+	// OwnerAnnotation holds the Terraform object's whole name.
+	OwnerAnnotation = Group + "/terraform"
+	// KeysAnnotation lists the keys of an outputs Secret that are outputs, separated by commas.
+	KeysAnnotation = Group + "/keys"
+)

@@ -1,0 +1,119 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TerraformStatus is a picture of what the runs have found. It never holds an output's value.
+type TerraformStatus struct {
+	// The generation that this status describes.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Ready, Reconciling and Stalled follow kstatus. Plan, Apply and Output describe one stage each.
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// The sorted names of the outputs that the module declares.
+	AvailableOutputs []string `json:"availableOutputs,omitempty"`
+
+	// The revision of the last run that tried to plan or apply.
+	LastAttemptedRevision string `json:"lastAttemptedRevision,omitempty"`
+
+	// The revision of the last successful plan.
+	LastPlannedRevision string `json:"lastPlannedRevision,omitempty"`
+
+	// The last revision that was applied, or found to need no change.
+	LastAppliedRevision string `json:"lastAppliedRevision,omitempty"`
+
+	// When the last successful plan was made.
+	LastPlanAt *metav1.Time `json:"lastPlanAt,omitempty"`
+
+	// When a plan last found drift.
+	LastDriftDetectedAt *metav1.Time `json:"lastDriftDetectedAt,omitempty"`
+
+	// The last value of the reconcile annotation for which a run has ended.
+	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
+
+	// How many runs in a row have failed with the present inputs.
+	ReconciliationFailures int `json:"reconciliationFailures,omitempty"`
+
+	// The program and version of the last run, such as "tofu 1.11.5".
+	Binary string `json:"binary,omitempty"`
+
+	// The Secret in which the kubernetes backend keeps the state.
+	StateSecretName string `json:"stateSecretName,omitempty"`
+
+	// The ConfigMap that shows the plan that has not been applied.
+	PlanConfigMapName string `json:"planConfigMapName,omitempty"`
+
+	// The outputs Secret, once it is seen to hold the current outputs.
+	OutputsSecret *SecretVersion `json:"outputsSecret,omitempty"`
+
+	// The pending plan and the last applied one.
+	// +optional
+	Plan PlanStatus `json:"plan,omitzero"`
+
+	// The last ten runs that did or failed something, newest first.
+	History []RunSummary `json:"history,omitempty"`
+}
+
+// SecretVersion names one version of a Secret.
+type SecretVersion struct {
+	// The Secret's name.
+	Name string `json:"name"`
+	// The Secret's resourceVersion.
+	ResourceVersion string `json:"resourceVersion"`
+}
+
+// PlanStatus describes the pending plan, and names the last applied one.
+type PlanStatus struct {
+	// The ID of the plan that has not been applied.
+	Pending string `json:"pending,omitempty"`
+	// The ID of the last applied plan.
+	LastApplied string `json:"lastApplied,omitempty"`
+	// Whether the pending plan destroys everything.
+	IsDestroyPlan bool `json:"isDestroyPlan,omitempty"`
+	// Whether the pending plan has changes although the source and the inputs have none.
+	IsDriftDetectionPlan bool `json:"isDriftDetectionPlan,omitempty"`
+	// What the pending plan does to resources.
+	Summary *PlanSummary `json:"summary,omitempty"`
+	// What the pending plan does to the outputs Secret.
+	SecretKeys *SecretKeys `json:"secretKeys,omitempty"`
+}
+
+// PlanSummary counts resources as Terraform does: a replacement is one to add and one to destroy.
+type PlanSummary struct {
+	// Resources to create.
+	Add int `json:"add"`
+	// Resources to update in place.
+	Change int `json:"change"`
+	// Resources to destroy.
+	Destroy int `json:"destroy"`
+}
+
+// SecretKeys names the keys of the outputs Secret that a plan affects.
+type SecretKeys struct {
+	// Keys that the Secret does not have yet.
+	Added []string `json:"added,omitempty"`
+	// Keys whose value changes, or is not known until the plan is applied.
+	Changed []string `json:"changed,omitempty"`
+	// Keys that leave the Secret.
+	Removed []string `json:"removed,omitempty"`
+}
+
+// RunSummary is one line of an object's history.
+type RunSummary struct {
+	// When the run ended.
+	FinishedAt metav1.Time `json:"finishedAt"`
+	// How it ended, as a condition's reason.
+	Reason string `json:"reason"`
+	// The first line of its error, if it failed.
+	Message string `json:"message,omitempty"`
+	// The Pod in which it ran.
+	Pod string `json:"pod,omitempty"`
+	// The revision at which it ran.
+	Revision string `json:"revision,omitempty"`
+	// The ID of the plan that it made or applied.
+	Plan string `json:"plan,omitempty"`
+	// What that plan does to resources.
+	Summary *PlanSummary `json:"summary,omitempty"`
+}

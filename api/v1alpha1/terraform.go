@@ -1,0 +1,166 @@
+package v1alpha1
+
+import (
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Terraform is a root module that is planned, applied, and published as a Secret of outputs.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=tf
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Plan",type=string,JSONPath=`.status.plan.pending`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Terraform struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +required
+	Spec TerraformSpec `json:"spec"`
+	// +optional
+	Status TerraformStatus `json:"status,omitzero"`
+}
+
+// TerraformSpec says what to run, with which inputs, and where the outputs go.
+type TerraformSpec struct {
+	// Where the module comes from.
+	// +required
+	Source Source `json:"source"`
+
+	// The root module's folder in the source. The default is the source's root.
+	// +kubebuilder:validation:MaxLength=1024
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^/|(^|/)[.][.](/|$)')",message="must be a relative path without .."
+	Path string `json:"path,omitempty"`
+
+	// Time between plans. The default is 10m. Each object shortens it by up to a tenth, so that
+	// objects created together do not run together.
+	Interval Duration `json:"interval,omitempty"`
+
+	// Time before the first retry of a failed run. The default is 15s.
+	RetryInterval Duration `json:"retryInterval,omitempty"`
+
+	// Whether the time between retries doubles (ExponentialBackoff, the default) or stays (StaticInterval).
+	RetryStrategy RetryStrategy `json:"retryStrategy,omitempty"`
+
+	// The longest time between retries under ExponentialBackoff. The default is interval.
+	MaxRetryInterval Duration `json:"maxRetryInterval,omitempty"`
+
+	// When to give up after failures.
+	// +optional
+	Remediation Remediation `json:"remediation,omitzero"`
+
+	// Empty waits for approval, "auto" applies every plan, "disable" only reports drift, and a whole
+	// plan ID approves that plan, once.
+	// +kubebuilder:validation:MaxLength=128
+	ApprovePlan string `json:"approvePlan,omitempty"`
+
+	// Plan, but never apply.
+	PlanOnly bool `json:"planOnly,omitempty"`
+
+	// Start no run. A run in flight applies nothing that it has not begun to apply.
+	Suspend bool `json:"suspend,omitempty"`
+
+	// Plan only when the source or the inputs change.
+	DisableDriftDetection bool `json:"disableDriftDetection,omitempty"`
+
+	// Plan to destroy everything. The plan needs approval like any other.
+	Destroy bool `json:"destroy,omitempty"`
+
+	// The Terraform workspace, created if it is missing. The default is "default".
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	Workspace string `json:"workspace,omitempty"`
+
+	// Resource addresses to which plans are limited, as with -target.
+	// +kubebuilder:validation:items:MinLength=1
+	Targets []string `json:"targets,omitempty"`
+
+	// How many operations Terraform runs at once. The default is Terraform's, 10.
+	// +kubebuilder:validation:Minimum=0
+	Parallelism int32 `json:"parallelism,omitempty"`
+
+	// Take the newest providers and modules that the constraints allow, instead of honouring the lock file.
+	UpgradeOnInit bool `json:"upgradeOnInit,omitempty"`
+
+	// Whether a pending plan is shown in a ConfigMap, with outputs by name only (human, the default), or not (none).
+	// +kubebuilder:validation:Enum=human;none
+	StoreReadablePlan string `json:"storeReadablePlan,omitempty"`
+
+	// Input variables.
+	// +listType=map
+	// +listMapKey=name
+	Vars []Variable `json:"vars,omitempty"`
+
+	// The Secret that receives the outputs. Without it, values stay in state and plans.
+	WriteOutputsToSecret *OutputsSecret `json:"writeOutputsToSecret,omitempty"`
+
+	// The Pod in which Terraform runs.
+	// +optional
+	Runner Runner `json:"runner,omitzero"`
+}
+
+// Values of ApprovePlan that are not plan IDs.
+const (
+	ApproveAuto    = "auto"
+	ApproveDisable = "disable"
+)
+
+// Values of StoreReadablePlan.
+const (
+	ReadablePlanHuman = "human"
+	ReadablePlanNone  = "none"
+)
+
+// RetryStrategy says how the time between retries grows.
+// +kubebuilder:validation:Enum=ExponentialBackoff;StaticInterval
+type RetryStrategy string
+
+// The retry strategies.
+const (
+	ExponentialBackoff RetryStrategy = "ExponentialBackoff"
+	StaticInterval     RetryStrategy = "StaticInterval"
+)
+
+// Remediation limits the retries after a failure.
+type Remediation struct {
+	// How often a failed run is repeated before the object stalls. Unset or -1 means no limit. A stall
+	// lasts until the spec, the inputs or the revision change, or a new run is asked for.
+	// +kubebuilder:validation:Minimum=-1
+	Retries *int32 `json:"retries,omitempty"`
+}
+
+// Variable sets one input variable of the root module.
+type Variable struct {
+	// The variable's name.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	Name string `json:"name"`
+
+	// Any JSON value. Its type is kept, and text is never interpolated.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +nullable
+	Value json.RawMessage `json:"value,omitempty"`
+}
+
+// OutputsSecret describes the Secret that receives the outputs.
+type OutputsSecret struct {
+	// The Secret's name, in the object's namespace.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	Name string `json:"name"`
+
+	// The outputs to write, each as "output" or "output:key". The default is every output, under its own name.
+	Outputs []string `json:"outputs,omitempty"`
+
+	// Labels for the Secret.
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// Annotations for the Secret.
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
