@@ -2,6 +2,7 @@
 export CGO_ENABLED = 0
 
 WITH           := deploy/scripts/with-tools
+CRD            := deploy/crd/infra.argocd.io_terraforms.yaml
 CONTROLLER_GEN := .tools/controller-gen-v0.21.0/controller-gen
 
 IMAGE   ?= terrahook:local
@@ -20,7 +21,31 @@ test:
 	$(if $(RACE),CGO_ENABLED=1) $(WITH) go test $(if $(RACE),-race) $(TESTFLAGS) ./...
 
 generate: $(CONTROLLER_GEN)
-	$(CONTROLLER_GEN) crd paths=./api/... output:crd:dir=deploy/crd
+	deploy/scripts/generate-crd $(CONTROLLER_GEN) >.tools/crd.yaml
+	mv .tools/crd.yaml $(CRD)
+
+verify: $(CONTROLLER_GEN)
+	go vet -tags e2e,record ./...
+	$(WITH) golangci-lint -- golangci-lint run
+	$(WITH) shellcheck -- shellcheck -x .ci/run deploy/scripts/* deploy/e2e/build-image deploy/e2e/run deploy/e2e/up
+	deploy/scripts/generate-crd $(CONTROLLER_GEN) | diff -u $(CRD) - || { echo "$(CRD) is out of date: run make generate"; exit 1; }
+
+image:
+	$(BUILDER) build -t $(IMAGE) .
+
+e2e-up:
+	deploy/e2e/up
+
+# RUN picks tests by name. deploy/e2e/run explains the other settings.
+e2e:
+	deploy/e2e/run -test.run '$(value RUN)'
+
+e2e-down:
+	deploy/e2e/cluster down
+
+record-requests:
+	go build -o bin/ ./cmd/terrahook
+	TAGS=record STRATEGIES=server-side-apply deploy/e2e/run -test.run TestRecordRequests
 
 $(CONTROLLER_GEN):
 	GOBIN="$(CURDIR)/$(@D)" go install sigs.k8s.io/controller-tools/cmd/$(subst -v,@v,$(notdir $(@D)))

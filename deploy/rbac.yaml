@@ -1,0 +1,65 @@
+# Metacontroller's rights. The hook has no token.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: terrahook
+  namespace: terrahook
+automountServiceAccountToken: false
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: terrahook
+rules:
+  # Parents.
+  - apiGroups: [infra.argocd.io]
+    resources: [terraforms]
+    verbs: [get, list, watch, update]
+  - apiGroups: [infra.argocd.io]
+    resources: [terraforms/status, terraforms/finalizers]
+    verbs: [update]
+  # Children.
+  - apiGroups: [""]
+    resources: [secrets, pods]
+    verbs: [get, list, watch, create, update, patch, delete]
+  # Objects that the hook may ask to see.
+  - apiGroups: [""]
+    resources: [configmaps, namespaces]
+    verbs: [list, watch]
+  # What Metacontroller needs in order to start, and to report a failed sync.
+  - apiGroups: [metacontroller.k8s.io]
+    resources: [compositecontrollers, decoratorcontrollers, controllerrevisions]
+    verbs: [list, watch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: terrahook
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: terrahook}
+subjects:
+  - {kind: ServiceAccount, name: terrahook, namespace: terrahook}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: terrahook-leader-election
+  namespace: terrahook
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: terrahook-leader-election
+  namespace: terrahook
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: terrahook-leader-election}
+subjects:
+  - {kind: ServiceAccount, name: terrahook, namespace: terrahook}

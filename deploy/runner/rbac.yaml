@@ -1,0 +1,42 @@
+# The identity of run Pods. No namespace is named, so that `kubectl apply -n` chooses it.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: tf-runner
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: tf-runner
+rules:
+  # The record, the marker, saved plans and state.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, create, update, delete]
+  # Readable plans.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list, create, delete]
+  # The state lock.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update, delete]
+  # Whether the Pod of an unfinished run has ended.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  # Whether an apply is still wanted.
+  - apiGroups: [infra.argocd.io]
+    resources: [terraforms]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: tf-runner
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tf-runner}
+subjects:
+  - {kind: ServiceAccount, name: tf-runner}
