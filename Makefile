@@ -38,7 +38,7 @@ e2e-up:
 
 # RUN picks tests by name. deploy/e2e/run explains the other settings.
 e2e:
-	deploy/e2e/run -test.run '$(value RUN)'
+	$(WITH) kubectl git jq -- deploy/e2e/run -test.run '$(value RUN)'
 
 e2e-down:
 	deploy/e2e/cluster down

@@ -1,0 +1,101 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"terrahook/api/v1alpha1"
+	"terrahook/deploy/internal/testkit"
+)
+
+// An object is a handle on one Terraform object.
+type object struct {
+	ns   *namespace
+	name string
+}
+
+// terraform applies an object with this source and the rest of its spec, as YAML.
+// It runs with the namespace's binary.
+func (ns *namespace) terraform(name string, source v1alpha1.Source, rest string) *object {
+	ns.t.Helper()
+	tf := v1alpha1.Terraform{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind},
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       v1alpha1.TerraformSpec{Source: source, Runner: v1alpha1.Runner{Binary: ns.binary}},
+	}
+	testkit.Must(ns.t, yaml.UnmarshalStrict([]byte(untab(rest)), &tf.Spec))
+	manifest, err := json.Marshal(tf)
+	testkit.Must(ns.t, err)
+	ns.apply(string(manifest))
+	return &object{ns: ns, name: name}
+}
+
+// inline is a source of one file.
+func inline(module string) v1alpha1.Source {
+	return v1alpha1.Source{Inline: map[string]string{"main.tf": module}}
+}
+
+// patch merges YAML into the spec.
+func (o *object) patch(spec string) {
+	o.ns.t.Helper()
+	fields, err := yaml.ToJSON([]byte("\n" + untab(spec)))
+	testkit.Must(o.ns.t, err)
+	o.ns.kubectl("patch", "terraform", o.name, "--type=merge", "-p", fmt.Sprintf(`{"spec": %s}`, fields))
+}
+
+// delete returns once the object is gone.
+func (o *object) delete() {
+	o.ns.t.Helper()
+	o.ns.kubectl("delete", "terraform", o.name, "--timeout", patience.String())
+}
+
+// await returns the object once its status is of the current generation and passes check.
+func (o *object) await(what string, check func(*v1alpha1.Terraform) error) *v1alpha1.Terraform {
+	o.ns.t.Helper()
+	var tf *v1alpha1.Terraform
+	o.ns.await(what+" on "+o.name, func() error {
+		if tf = get[v1alpha1.Terraform](o.ns, terraforms, o.name); tf == nil {
+			return errors.New("it does not exist")
+		}
+		if tf.Status.ObservedGeneration != tf.Generation {
+			return fmt.Errorf("the status is of generation %d, not %d", tf.Status.ObservedGeneration, tf.Generation)
+		}
+		return check(tf)
+	})
+	return tf
+}
+
+func (o *object) awaitReady() *v1alpha1.Terraform {
+	o.ns.t.Helper()
+	return o.await("Ready=True", func(tf *v1alpha1.Terraform) error {
+		if got := ready(tf); got.Status != metav1.ConditionTrue {
+			return fmt.Errorf("it is %s, %s: %s", got.Status, got.Reason, got.Message)
+		}
+		return nil
+	})
+}
+
+// awaitReason waits for this status and reason in the Ready condition.
+func (o *object) awaitReason(status metav1.ConditionStatus, reason string) *v1alpha1.Terraform {
+	o.ns.t.Helper()
+	return o.await(fmt.Sprintf("Ready=%s, %s", status, reason), func(tf *v1alpha1.Terraform) error {
+		if got := ready(tf); got.Status != status || got.Reason != reason {
+			return fmt.Errorf("it is %s, %s: %s", got.Status, got.Reason, got.Message)
+		}
+		return nil
+	})
+}
+
+func ready(tf *v1alpha1.Terraform) metav1.Condition {
+	if condition := meta.FindStatusCondition(tf.Status.Conditions, v1alpha1.ConditionReady); condition != nil {
+		return *condition
+	}
+	return metav1.Condition{}
+}
