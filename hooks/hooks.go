@@ -1,0 +1,70 @@
+// Package hooks decides. Each hook is a function of the request, the configuration and the time:
+// it has no client, no disk, no network and no memory.
+package hooks
+
+import (
+	"time"
+
+	"terrahook/metacontroller"
+)
+
+// Hooks is the sync, finalize and customize hooks of the Terraform kind.
+type Hooks struct {
+	// RunnerImage is the image of run Pods whose object names none.
+	RunnerImage string
+	Now         func() time.Time
+}
+
+// Sync returns the children and the status of a live object.
+func (h Hooks) Sync(request *metacontroller.SyncRequest) (*metacontroller.SyncResponse, error) {
+	s, err := h.observe(request)
+	if err != nil {
+		return nil, err
+	}
+	if s.object.DeletionTimestamp != nil {
+		return s.respond(decide(s, finalizeRules)), nil
+	}
+	return s.respond(decide(s, syncRules)), nil
+}
+
+// Finalize returns the children and the status of an object that is being deleted, and says when it may go.
+func (h Hooks) Finalize(request *metacontroller.SyncRequest) (*metacontroller.SyncResponse, error) {
+	s, err := h.observe(request)
+	if err != nil {
+		return nil, err
+	}
+	if s.object.DeletionTimestamp == nil {
+		// It has only left this controller's label selector, and another may take it over as it is.
+		return &metacontroller.SyncResponse{Status: s.object.Status, Children: s.childrenUnchanged(), Finalized: true}, nil
+	}
+	return s.respond(decide(s, finalizeRules)), nil
+}
+
+// Customize names the objects, other than children, that the other hooks need to see.
+func (h Hooks) Customize(request *metacontroller.CustomizeRequest) (*metacontroller.CustomizeResponse, error) {
+	object, _, err := decodeParent(request.Parent)
+	if err != nil {
+		return nil, err
+	}
+	return &metacontroller.CustomizeResponse{RelatedResources: relatedRules(object)}, nil
+}
+
+// respond renders the step that the rules have chosen.
+func (s *snapshot) respond(next step) *metacontroller.SyncResponse {
+	if next.finalized {
+		return &metacontroller.SyncResponse{Status: s.object.Status, Children: []any{}, Finalized: true}
+	}
+	children := s.standingChildren()
+	if next.start != "" {
+		launched, problem := s.launch(next.start)
+		if problem != nil {
+			next = step{blocked: problem}
+		}
+		children = append(children, launched...)
+	}
+	return &metacontroller.SyncResponse{
+		Status:             s.status(next),
+		Children:           children,
+		ResyncAfterSeconds: s.resyncAfter(next).Seconds(),
+	}
+}

@@ -1,0 +1,116 @@
+package pod
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+)
+
+// patience is how long a Pod may be pending, for no stated cause, before it counts as stuck.
+const patience = time.Minute
+
+// Trouble is a cause and its way out.
+type Trouble struct {
+	Reason, Message string
+	// Fatal says that waiting is unlikely to help.
+	Fatal bool
+}
+
+// Stuck says why a Pod does not start, or returns nil if it has started or is about to.
+func Stuck(pod *corev1.Pod, now time.Time) *Trouble {
+	if job.Ended(pod) || job.Executing(pod) {
+		return nil
+	}
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if container.State.Waiting == nil {
+			continue
+		}
+		switch container.State.Waiting.Reason {
+		case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull":
+			return &Trouble{Fatal: true, Reason: api.ReasonImagePullFailed, Message: fmt.Sprintf(
+				"Pod %s can't pull image %s; correct spec.runner.image or the Pod's imagePullSecrets", pod.Name, container.Image)}
+		case "CreateContainerConfigError", "CreateContainerError":
+			return &Trouble{Fatal: true, Reason: api.ReasonPodConfigInvalid, Message: fmt.Sprintf(
+				"Pod %s can't start: %s; create what is missing, or correct spec.runner.podTemplate", pod.Name, container.State.Waiting.Message)}
+		}
+	}
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable {
+			return &Trouble{Reason: api.ReasonPodUnschedulable, Message: fmt.Sprintf(
+				"Pod %s fits no node; add capacity, or relax spec.runner.podTemplate: %s", pod.Name, condition.Message)}
+		}
+	}
+	if now.Sub(pod.CreationTimestamp.Time) >= patience {
+		return &Trouble{Reason: api.ReasonPodNotStarted, Message: fmt.Sprintf(
+			"Pod %s has not started; see why with: kubectl describe pod -n %s %[1]s", pod.Name, pod.Namespace)}
+	}
+	return nil
+}
+
+// Published reports whether an ended Pod says that it wrote a result to the record.
+func Published(pod *corev1.Pod) bool {
+	end := job.RunnerState(pod).Terminated
+	return end != nil && (end.ExitCode == job.ExitSucceeded || end.ExitCode == job.ExitFailed)
+}
+
+// Autopsy says why a Pod ended with no result.
+func Autopsy(pod *corev1.Pod) Trouble {
+	container, end := culprit(pod)
+	switch {
+	case pod.Status.Reason == "Evicted" || disrupted(pod):
+		return Trouble{Reason: api.ReasonPodEvicted, Message: strings.TrimSpace(fmt.Sprintf(
+			"Pod %s was evicted; if that recurs, give it requests or a priority in spec.runner.podTemplate. %s", pod.Name, pod.Status.Message))}
+	case pod.Status.Reason == "DeadlineExceeded":
+		return Trouble{Reason: api.ReasonTimedOut, Message: fmt.Sprintf("Pod %s did not end in time; raise spec.runner.timeout", pod.Name)}
+	case end == nil:
+		return Trouble{Reason: api.ReasonPodFailed, Message: fmt.Sprintf(
+			"Pod %s failed before it ran; see kubectl describe pod: %s %s", pod.Name, pod.Status.Reason, pod.Status.Message)}
+	case end.Reason == "OOMKilled":
+		return Trouble{Reason: api.ReasonOutOfMemory, Message: fmt.Sprintf(
+			"Pod %s ran out of memory; raise the limit in spec.runner.podTemplate.spec.resources", pod.Name)}
+	case container == job.Container && end.ExitCode == job.ExitForbidden:
+		return Trouble{Reason: api.ReasonPermissionDenied, Message: strings.TrimSpace(end.Message)}
+	}
+	message := fmt.Sprintf("container %s of Pod %s exited with code %d and no result; see kubectl logs -n %s %[2]s -c %[1]s", container, pod.Name, end.ExitCode, pod.Namespace)
+	if container == job.Container && end.Message != "" {
+		message += ": " + strings.TrimSpace(end.Message)
+	}
+	return Trouble{Reason: api.ReasonPodFailed, Message: message}
+}
+
+// EndedAt is the last time at which an ended Pod is known to have changed.
+func EndedAt(pod *corev1.Pod) time.Time {
+	if _, end := culprit(pod); end != nil && !end.FinishedAt.IsZero() {
+		return end.FinishedAt.Time
+	}
+	last := pod.CreationTimestamp.Time
+	for _, condition := range pod.Status.Conditions {
+		if condition.LastTransitionTime.After(last) {
+			last = condition.LastTransitionTime.Time
+		}
+	}
+	return last
+}
+
+// culprit returns the init container that failed, or else the runner.
+func culprit(pod *corev1.Pod) (string, *corev1.ContainerStateTerminated) {
+	runner := job.RunnerState(pod).Terminated
+	for _, container := range pod.Status.InitContainerStatuses {
+		if end := container.State.Terminated; runner == nil && end != nil && end.ExitCode != 0 {
+			return container.Name, end
+		}
+	}
+	return job.Container, runner
+}
+
+func disrupted(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue
+	})
+}

@@ -1,0 +1,150 @@
+// Package pod renders the Pod in which a run executes, and reads what has become of it.
+package pod
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+)
+
+const (
+	ticketAnnotation = api.Group + "/ticket"
+	homeDir          = "/home/terrahook"
+	nonRootUser      = int64(65532)
+	// startAllowance is time, on top of the run's own, for pulling images and for init containers.
+	startAllowance = 10 * time.Minute
+)
+
+var scratchMounts = []corev1.VolumeMount{
+	{Name: "terrahook-work", MountPath: job.WorkDir},
+	{Name: "terrahook-home", MountPath: homeDir},
+	{Name: "terrahook-tmp", MountPath: "/tmp"},
+}
+
+// Render returns the Pod for an attempt. It holds no input: the runner reads the job of the Pod's name.
+func Render(object *api.Terraform, record types.UID, ticket job.Ticket, defaultImage string) *corev1.Pod {
+	runner := &object.Spec.Runner
+	template := &runner.PodTemplate.Spec
+	container := runContainer(runner, defaultImage)
+	deadline := runner.Timeout.Or(api.DefaultTimeout) + runner.GracePeriod() + startAllowance
+	return &corev1.Pod{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
+		ObjectMeta: metadata(object, record, ticket),
+		Spec: corev1.PodSpec{
+			RestartPolicy:                 corev1.RestartPolicyNever,
+			ServiceAccountName:            cmp.Or(runner.ServiceAccountName, api.DefaultServiceAccountName),
+			AutomountServiceAccountToken:  new(true),
+			EnableServiceLinks:            new(false),
+			TerminationGracePeriodSeconds: new(int64(runner.GracePeriod().Seconds())),
+			ActiveDeadlineSeconds:         new(int64(deadline.Seconds())),
+			SecurityContext:               overlay(restrictedPod(), template.PodSecurityContext),
+			InitContainers:                initContainers(template.InitContainers, container.SecurityContext),
+			Containers:                    []corev1.Container{container},
+			Volumes:                       slices.Concat(scratchVolumes(), template.Volumes),
+			NodeSelector:                  template.NodeSelector,
+			Affinity:                      template.Affinity,
+			Tolerations:                   template.Tolerations,
+			HostAliases:                   template.HostAliases,
+			PriorityClassName:             template.PriorityClassName,
+			ImagePullSecrets:              template.ImagePullSecrets,
+		},
+	}
+}
+
+func metadata(object *api.Terraform, record types.UID, ticket job.Ticket) metav1.ObjectMeta {
+	template := object.Spec.Runner.PodTemplate.Metadata
+	labels := job.Labels(object.Name, job.RoleRun)
+	maps.Copy(labels, template.Labels)
+
+	ticket.Basis = job.Basis{} // The fingerprint stays inside Secrets.
+	encoded, _ := json.Marshal(ticket)
+	annotations := map[string]string{
+		"cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
+		job.RecordAnnotation:                             string(record),
+		ticketAnnotation:                                 string(encoded),
+	}
+	maps.Copy(annotations, template.Annotations)
+	return metav1.ObjectMeta{Name: ticket.Pod, Namespace: object.Namespace, Labels: labels, Annotations: annotations}
+}
+
+// Ticket returns the record and the attempt for which a Pod was made. The ticket has no basis.
+func Ticket(pod *corev1.Pod) (record types.UID, ticket job.Ticket) {
+	if json.Unmarshal([]byte(pod.Annotations[ticketAnnotation]), &ticket) != nil {
+		return "", job.Ticket{}
+	}
+	return types.UID(pod.Annotations[job.RecordAnnotation]), ticket
+}
+
+func runContainer(runner *api.Runner, defaultImage string) corev1.Container {
+	template := &runner.PodTemplate.Spec
+	return corev1.Container{
+		Name:            job.Container,
+		Image:           cmp.Or(runner.Image, defaultImage),
+		Command:         []string{"tfrun"},
+		Env:             slices.Concat(ownEnv(), template.Env),
+		EnvFrom:         template.EnvFrom,
+		VolumeMounts:    slices.Concat(scratchMounts, template.VolumeMounts),
+		Resources:       template.Resources,
+		SecurityContext: overlay(restrictedContainer(), template.SecurityContext),
+	}
+}
+
+func ownEnv() []corev1.EnvVar {
+	field := func(path string) *corev1.EnvVarSource {
+		return &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: path}}
+	}
+	return []corev1.EnvVar{
+		{Name: job.PodNameEnv, ValueFrom: field("metadata.name")},
+		{Name: job.PodNamespaceEnv, ValueFrom: field("metadata.namespace")},
+		{Name: job.PodUIDEnv, ValueFrom: field("metadata.uid")},
+		{Name: "HOME", Value: homeDir},
+	}
+}
+
+func scratchVolumes() []corev1.Volume {
+	volumes := make([]corev1.Volume, len(scratchMounts))
+	for i, mount := range scratchMounts {
+		volumes[i] = corev1.Volume{Name: mount.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}
+	}
+	return volumes
+}
+
+func initContainers(given []corev1.Container, security *corev1.SecurityContext) []corev1.Container {
+	containers := slices.Clone(given)
+	for i := range containers {
+		containers[i].SecurityContext = cmp.Or(containers[i].SecurityContext, security)
+	}
+	return containers
+}
+
+func restrictedPod() *corev1.PodSecurityContext {
+	return &corev1.PodSecurityContext{
+		RunAsNonRoot: new(true), RunAsUser: new(nonRootUser), RunAsGroup: new(nonRootUser), FSGroup: new(nonRootUser),
+		FSGroupChangePolicy: new(corev1.FSGroupChangeOnRootMismatch),
+		SeccompProfile:      &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+	}
+}
+
+func restrictedContainer() *corev1.SecurityContext {
+	return &corev1.SecurityContext{
+		AllowPrivilegeEscalation: new(false),
+		ReadOnlyRootFilesystem:   new(true),
+		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+	}
+}
+
+// overlay sets in defaults the fields that are set in given.
+func overlay[T any](defaults, given *T) *T {
+	encoded, _ := json.Marshal(given)
+	_ = json.Unmarshal(encoded, defaults) // It is the same type's own JSON.
+	return defaults
+}

@@ -1,0 +1,147 @@
+package hooks
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+)
+
+// ready is the Ready condition. It follows from facts, not from the run in flight, so a routine
+// run leaves it alone.
+func (s *snapshot) ready(next step) *verdict {
+	if next.blocked != nil {
+		return next.blocked
+	}
+	result := cmp.Or(s.failureVerdict(), s.workVerdict(), s.resultVerdict())
+	trouble := s.troubleVerdict()
+	if trouble == nil || trouble.working && !result.working {
+		return result // A routine run that waits for room is no news.
+	}
+	return trouble
+}
+
+func (s *snapshot) troubleVerdict() *verdict {
+	trouble := s.trouble(s.inFlight())
+	switch {
+	case trouble == nil:
+		return nil
+	case trouble.Fatal:
+		return failed(trouble.Reason, trouble.Message)
+	}
+	return progressing(trouble.Reason, trouble.Message)
+}
+
+func (s *snapshot) failureVerdict() *verdict {
+	failure := s.currentFailure()
+	if failure == nil {
+		return nil
+	}
+	result := failed(failure.Reason, failure.Message)
+	result.stalled = s.exhausted()
+	result.working = !result.stalled && !s.object.Spec.Suspend
+	return result
+}
+
+// workVerdict describes a run that has to end before anything can be said.
+func (s *snapshot) workVerdict() *verdict {
+	plan, claim := s.currentPlan(), s.record.Claim
+	approved := plan.Pending() && plan.ApprovedBy(s.object)
+	switch {
+	case plan != nil && s.failure == nil && !approved:
+		return nil
+	case claim != nil && claim.Applying != "" && s.inFlight() != nil:
+		return progressing(api.ReasonProgressing, "Applying "+claim.Applying)
+	case s.object.Spec.Suspend:
+		return waiting(api.ReasonSuspended, "There is work to do, but no run starts while spec.suspend is set")
+	case approved:
+		return progressing(api.ReasonProgressing, "Applying "+plan.ID)
+	}
+	return progressing(api.ReasonProgressing, "Planning")
+}
+
+// resultVerdict describes the current plan and the outputs, or returns nil if there is no such plan.
+func (s *snapshot) resultVerdict() *verdict {
+	plan, output := s.currentPlan(), &s.publication.verdict
+	if plan == nil {
+		return nil
+	}
+	result := s.planVerdict(plan)
+	if output.stalled || output.working && result.ok() {
+		return output
+	}
+	return result
+}
+
+func (s *snapshot) planVerdict(plan *job.Plan) *verdict {
+	spec := &s.object.Spec
+	switch {
+	case plan.Outcome == job.OutcomeApplied && plan.Destroy:
+		return succeeded(api.ReasonApplied, "Destroyed at "+plan.Revision)
+	case plan.Outcome == job.OutcomeApplied:
+		return succeeded(api.ReasonApplied, "Applied "+plan.Revision)
+	case plan.Outcome == job.OutcomeNoDrift:
+		return succeeded(api.ReasonNoDrift, "No drift at "+plan.Revision)
+	case plan.Outcome == job.OutcomeNoChanges:
+		return succeeded(api.ReasonNoChanges, "No changes at "+plan.Revision)
+	case spec.ApprovePlan == api.ApproveDisable:
+		return failed(api.ReasonDriftDetected, fmt.Sprintf("Drift: %s. Nothing is applied while spec.approvePlan is disable", summarize(plan)))
+	case spec.PlanOnly:
+		return succeeded(api.ReasonPlanOnly, fmt.Sprintf("Plan %s: %s. Nothing is applied while spec.planOnly is set", plan.ID, summarize(plan)))
+	case plan.Drift:
+		return failed(api.ReasonDriftDetected, "Drift. "+s.approvalRequest(plan))
+	}
+	return waiting(api.ReasonPlannedWithChanges, s.approvalRequest(plan))
+}
+
+func (s *snapshot) approvalRequest(plan *job.Plan) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Plan %s waits for approval: %s. ", plan.ID, summarize(plan))
+	if plan.StateLost {
+		text.WriteString("The state is empty, but it had resources: restore it, or approve this plan by its ID to start afresh. ")
+	}
+	for _, standing := range []struct{ where, id string }{
+		{"spec.approvePlan", s.object.Spec.ApprovePlan},
+		{"The approve annotation", s.object.Annotations[api.ApproveAnnotation]},
+	} {
+		if standing.id != "" && standing.id != api.ApproveAuto && standing.id != plan.ID {
+			fmt.Fprintf(&text, "%s names another plan, %s. ", standing.where, job.Shorten(standing.id, 128))
+		}
+	}
+	fmt.Fprintf(&text, "To approve: kubectl annotate --overwrite -n %s terraform/%s %s=%s", s.object.Namespace, s.object.Name, api.ApproveAnnotation, plan.ID)
+	return text.String()
+}
+
+func summarize(plan *job.Plan) string {
+	if plan.Summary == (api.PlanSummary{}) {
+		return "no resource to add, change or destroy"
+	}
+	return fmt.Sprintf("%d to add, %d to change, %d to destroy", plan.Summary.Add, plan.Summary.Change, plan.Summary.Destroy)
+}
+
+// reconciling is the Reconciling condition, which is there only while it is true.
+func (s *snapshot) reconciling(ready *verdict) *verdict {
+	failure := s.currentFailure()
+	switch {
+	case !ready.working:
+		return nil
+	case failure == nil || ready.reason != failure.Reason:
+		return succeeded(ready.reason, ready.message)
+	}
+	return succeeded(api.ReasonProgressingWithRetry, fmt.Sprintf("Retry %d is due at %s", failure.Count, s.retryAt().UTC().Format(time.RFC3339)))
+}
+
+// stall is the Stalled condition, which is there only while it is true.
+func (s *snapshot) stall(ready *verdict) *verdict {
+	switch {
+	case !ready.stalled:
+		return nil
+	case !s.exhausted() || ready.reason != s.failure.Reason:
+		return succeeded(ready.reason, ready.message)
+	}
+	return succeeded(api.ReasonRetriesExhausted, fmt.Sprintf(
+		"Gave up after %s. Change the spec, the inputs or the source, or give the annotation %s a new value", count(s.failure.Count, "failure"), api.ReconcileAnnotation))
+}

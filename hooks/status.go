@@ -1,0 +1,121 @@
+package hooks
+
+import (
+	"cmp"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/hooks/outputs"
+	"terrahook/tfrun/job"
+)
+
+// status is a picture of the record. The old status can be stale, so only transition times come from it.
+func (s *snapshot) status(next step) api.TerraformStatus {
+	record := s.record
+	status := api.TerraformStatus{
+		ObservedGeneration:     s.object.Generation,
+		Conditions:             s.conditions(next),
+		LastAttemptedRevision:  record.AttemptedRevision,
+		LastDriftDetectedAt:    timestamp(record.DriftAt),
+		LastHandledReconcileAt: s.lastTried().Request,
+		Binary:                 record.Binary,
+		StateSecretName:        record.StateSecret,
+		OutputsSecret:          s.publication.version,
+		History:                record.History,
+	}
+	if plan := record.Plan; plan != nil {
+		status.AvailableOutputs, status.LastPlannedRevision, status.LastPlanAt = plan.Declared, plan.Revision, timestamp(plan.At)
+	}
+	if plan := s.currentPlan(); plan.Pending() {
+		status.Plan = s.pendingPlan(plan)
+		if plan.Saved.Readable {
+			status.PlanConfigMapName = plan.Saved.Name
+		}
+	}
+	if applied := record.Applied; applied != nil {
+		status.LastAppliedRevision, status.Plan.LastApplied = applied.Revision, applied.PlanID
+	}
+	if s.failure != nil && s.failure.Basis == s.basis() {
+		status.ReconciliationFailures = s.failure.Count
+	}
+	return status
+}
+
+func (s *snapshot) pendingPlan(plan *job.Plan) api.PlanStatus {
+	status := api.PlanStatus{IsDestroyPlan: plan.Destroy, IsDriftDetectionPlan: plan.Drift, Summary: &plan.Summary}
+	if s.object.Spec.ApprovePlan != api.ApproveDisable {
+		status.Pending = plan.ID
+	}
+	if wanted := s.object.Spec.WriteOutputsToSecret; wanted != nil {
+		var current map[string][]byte
+		if observed := s.secrets[wanted.Name]; observed != nil && s.holdsOutputs(observed) {
+			current = ownData(observed)
+		}
+		status.SecretKeys = outputs.Preview(outputs.Select(wanted.Outputs), current, plan)
+	}
+	return status
+}
+
+func (s *snapshot) conditions(next step) []metav1.Condition {
+	ready := s.ready(next)
+	var conditions []metav1.Condition
+	add := func(conditionType string, v *verdict) {
+		if v != nil && v.status != "" {
+			conditions = append(conditions, s.condition(conditionType, v))
+		}
+	}
+	add(api.ConditionReady, ready)
+	add(api.ConditionReconciling, s.reconciling(ready))
+	add(api.ConditionStalled, s.stall(ready))
+	add(api.ConditionPlan, cmp.Or(s.troubleVerdict(), s.planCondition()))
+	add(api.ConditionApply, s.applyCondition())
+	add(api.ConditionOutput, &s.publication.verdict)
+	return conditions
+}
+
+func (s *snapshot) condition(conditionType string, v *verdict) metav1.Condition {
+	since := metav1.NewTime(s.now)
+	if old := meta.FindStatusCondition(s.object.Status.Conditions, conditionType); old != nil && old.Status == v.status {
+		since = old.LastTransitionTime
+	}
+	return metav1.Condition{
+		Type: conditionType, Status: v.status, Reason: v.reason, Message: job.Shorten(v.message, job.MaxMessage),
+		ObservedGeneration: s.object.Generation, LastTransitionTime: since,
+	}
+}
+
+func (s *snapshot) planCondition() *verdict {
+	plan, failure := s.currentPlan(), s.currentFailure()
+	switch {
+	case failure != nil && failure.Kind == job.KindPlan && failure.Reason != api.ReasonApplyFailed:
+		return failed(failure.Reason, job.Headline(failure.Message))
+	case plan == nil:
+		return nil
+	case plan.ID == "":
+		return succeeded(api.ReasonNoChanges, "No changes at "+plan.Revision)
+	}
+	return succeeded(api.ReasonPlannedWithChanges, "Planned at "+plan.Revision+": "+summarize(plan))
+}
+
+func (s *snapshot) applyCondition() *verdict {
+	record := s.record
+	switch {
+	case record.Claim != nil && record.Claim.Applying != "" && s.inFlight() != nil:
+		return progressing(api.ReasonProgressing, "Applying "+record.Claim.Applying)
+	case record.Partial:
+		return failed(api.ReasonApplyFailed, "The last apply did not finish, and may have made a part of its changes; see status.history")
+	case record.Applied != nil && record.Applied.PlanID != "":
+		return succeeded(api.ReasonApplied, "Applied "+record.Applied.PlanID)
+	}
+	return nil
+}
+
+func timestamp(t time.Time) *metav1.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &metav1.Time{Time: t}
+}

@@ -1,0 +1,37 @@
+package job
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+
+	api "terrahook/api/v1alpha1"
+)
+
+// SpecDigest digests the parts of a spec that can change a plan. It names those that can't, so a
+// new field counts until someone decides otherwise.
+func SpecDigest(spec api.TerraformSpec) string {
+	spec.Interval, spec.Source.Interval = "", ""
+	spec.RetryInterval, spec.RetryStrategy, spec.MaxRetryInterval, spec.Remediation = "", "", "", api.Remediation{}
+	spec.ApprovePlan, spec.PlanOnly, spec.Suspend, spec.DisableDriftDetection = "", false, false, false
+	spec.Parallelism, spec.WriteOutputsToSecret = 0, nil
+
+	runner, pod := spec.Runner, spec.Runner.PodTemplate.Spec
+	spec.Runner = api.Runner{
+		Binary: runner.Binary, Version: runner.Version, Image: runner.Image, ServiceAccountName: runner.ServiceAccountName,
+		PodTemplate: api.PodTemplate{Spec: api.PodSpec{
+			Env: pod.Env, EnvFrom: pod.EnvFrom, Volumes: pod.Volumes, VolumeMounts: pod.VolumeMounts,
+			InitContainers: pod.InitContainers, HostAliases: pod.HostAliases,
+		}},
+	}
+	return Digest(spec)
+}
+
+// Digest returns the SHA-256 of the values' JSON, in hexadecimal.
+func Digest(values ...any) string {
+	hash := sha256.New()
+	if err := json.NewEncoder(hash).Encode(values); err != nil {
+		panic(err) // Only a type that has no JSON form gets here.
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}

@@ -1,0 +1,43 @@
+package job
+
+import (
+	"strings"
+	"time"
+)
+
+// Failure is the result of a run that failed, or of a Pod that left no result.
+type Failure struct {
+	Ticket
+	Reason  string    `json:"reason"`
+	Message string    `json:"message"`
+	At      time.Time `json:"at"`
+	// Count is the number of failures in a row on this basis.
+	Count int `json:"count"`
+}
+
+// Fail returns the failure of this attempt, which follows prior, if there is one.
+func (t Ticket) Fail(prior *Failure, reason, message string, at time.Time) *Failure {
+	failure := &Failure{Ticket: t, Reason: reason, Message: Shorten(message, MaxMessage), At: at, Count: 1}
+	if prior != nil && prior.Basis == t.Basis {
+		failure.Count = prior.Count + 1
+	}
+	return failure
+}
+
+// MaxMessage bounds, in bytes, the text that comes from a user or from Terraform in one message.
+const MaxMessage = 3000
+
+// Shorten cuts text to at most limit bytes, and marks the cut.
+func Shorten(text string, limit int) string {
+	const mark = " […]"
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(mark)], "") + mark
+}
+
+// Headline returns the start of a message's first line.
+func Headline(message string) string {
+	line, _, _ := strings.Cut(message, "\n")
+	return Shorten(line, 200)
+}

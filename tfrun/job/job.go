@@ -1,0 +1,116 @@
+// Package job is the contract between the hook and the runner: the job that the hook hands to a
+// run, the record in which runs publish their results, and the names under which both are found.
+package job
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	api "terrahook/api/v1alpha1"
+)
+
+// FormatVersion is the version of the JSON in jobs, records and markers.
+const FormatVersion = 1
+
+// Kind says what a run does.
+type Kind string
+
+const (
+	// KindPlan plans, and goes on to apply if the plan is approved already.
+	KindPlan Kind = "plan"
+	// KindApply applies the saved plan.
+	KindApply Kind = "apply"
+	// KindPoll looks for a new revision of the source.
+	KindPoll Kind = "poll"
+	// KindOutputs reads the outputs from the state.
+	KindOutputs Kind = "outputs"
+)
+
+// Light reports whether runs of this kind neither plan nor apply.
+func (k Kind) Light() bool { return k != KindPlan && k != KindApply }
+
+// Basis is what a result depends on. A result is stale once the object's basis differs.
+type Basis struct {
+	// Fingerprint digests the inputs. It stays inside Secrets: a password's hash is a way to guess it.
+	Fingerprint string `json:"fingerprint"`
+	// Request is the value of the reconcile annotation.
+	Request string `json:"request,omitempty"`
+	// Revision is the newest known revision of the source.
+	Revision string `json:"revision,omitempty"`
+}
+
+// Ticket identifies one attempt at one run. A run takes more attempts only if a Pod ends with no result.
+type Ticket struct {
+	Basis
+	Run        int64  `json:"run"`
+	Attempt    int    `json:"attempt"`
+	Kind       Kind   `json:"kind"`
+	Generation int64  `json:"generation"`
+	Pod        string `json:"pod"`
+}
+
+// Ref names one object for its whole life.
+type Ref struct {
+	Name string    `json:"name"`
+	UID  types.UID `json:"uid"`
+}
+
+// Job is all that one run needs.
+type Job struct {
+	Version int `json:"version"`
+	Ticket
+	Inputs
+	Owner  Ref `json:"owner"`
+	Record Ref `json:"record"`
+	// SpecDigest lets the runner see, just before an apply, that the object still asks for these inputs.
+	SpecDigest string `json:"specDigest"`
+	// Capture says which outputs' values to publish.
+	Capture Capture `json:"capture,omitzero"`
+	// Prior is the standing failure. It carries that of a Pod that left no result into the record.
+	Prior *Failure `json:"prior,omitempty"`
+}
+
+// Inputs is the spec with its references resolved.
+type Inputs struct {
+	// Spec lacks the fields that were resolved into the others.
+	Spec      api.TerraformSpec          `json:"spec"`
+	Variables map[string]json.RawMessage `json:"variables,omitempty"`
+}
+
+// Capture selects outputs by name.
+type Capture struct {
+	All   bool     `json:"all,omitempty"`
+	Names []string `json:"names,omitempty"`
+}
+
+// Includes reports whether the output is selected.
+func (c Capture) Includes(name string) bool { return c.All || slices.Contains(c.Names, name) }
+
+const jobKey = "job.json"
+
+// Encode returns the data of the job's Secret.
+func (j *Job) Encode() (map[string][]byte, error) {
+	encoded, err := json.Marshal(j)
+	return map[string][]byte{jobKey: encoded}, err
+}
+
+// Decode reads a job from its Secret's data.
+func Decode(data map[string][]byte) (*Job, error) {
+	var j Job
+	return &j, decodeVersioned(data[jobKey], &j, &j.Version)
+}
+
+func decodeVersioned(encoded []byte, into any, version *int) error {
+	err := json.Unmarshal(encoded, into)
+	switch {
+	case *version > FormatVersion:
+		return fmt.Errorf("it has format version %d, and this release reads up to %d", *version, FormatVersion)
+	case err != nil || *version < 1:
+		// The decoder's own error can quote the data, which is secret.
+		return fmt.Errorf("it is not JSON of format version %d", FormatVersion)
+	}
+	return nil
+}

@@ -1,0 +1,29 @@
+package job
+
+import "encoding/json"
+
+// Marker says that a state with resources exists. It has no owner, so it outlives the object and
+// its record, and a state that vanishes is not taken for a fresh start.
+type Marker struct {
+	Version int    `json:"version"`
+	Lineage string `json:"lineage,omitempty"`
+	// Resources says that the state was last seen with resources in it.
+	Resources bool `json:"resources"`
+	// Emptying says that an apply has begun that leaves no resource, so an empty state of this lineage is no loss.
+	Emptying bool `json:"emptying,omitempty"`
+}
+
+const markerKey = "marker.json"
+
+// Encode returns the data of the marker's Secret.
+func (m Marker) Encode() (map[string][]byte, error) {
+	m.Version = FormatVersion
+	encoded, err := json.Marshal(m)
+	return map[string][]byte{markerKey: encoded}, err
+}
+
+// DecodeMarker reads a marker from its Secret's data.
+func DecodeMarker(data map[string][]byte) (*Marker, error) {
+	var m Marker
+	return &m, decodeVersioned(data[markerKey], &m, &m.Version)
+}

@@ -1,0 +1,88 @@
+package job
+
+import (
+	"encoding/json"
+	"time"
+
+	api "terrahook/api/v1alpha1"
+)
+
+// Outcome says what has become of a plan.
+type Outcome string
+
+const (
+	// OutcomeNoChanges is an empty plan for a new revision or new inputs.
+	OutcomeNoChanges Outcome = "noChanges"
+	// OutcomeNoDrift is an empty plan for what was applied before.
+	OutcomeNoDrift Outcome = "noDrift"
+	// OutcomePending is a saved plan that waits.
+	OutcomePending Outcome = "pending"
+	// OutcomeSpent is a plan that was withdrawn, or whose apply has begun and not succeeded.
+	OutcomeSpent Outcome = "spent"
+	// OutcomeApplied is a plan that was applied.
+	OutcomeApplied Outcome = "applied"
+)
+
+// Plan is the last successful plan.
+type Plan struct {
+	Basis
+	Outcome Outcome `json:"outcome"`
+	// At is when it was made, and AppliedAt when its apply ended.
+	At        time.Time `json:"at"`
+	AppliedAt time.Time `json:"appliedAt,omitzero"`
+	// Declared holds the sorted names of the configuration's outputs, null ones included.
+	Declared []string `json:"declared,omitempty"`
+
+	ID      string          `json:"id,omitempty"`
+	Summary api.PlanSummary `json:"summary,omitzero"`
+	Destroy bool            `json:"destroy,omitempty"`
+	Drift   bool            `json:"drift,omitempty"`
+	// StateLost says that the state was empty although the marker knows of resources.
+	StateLost bool `json:"stateLost,omitempty"`
+
+	// Saved is set while the plan is pending.
+	Saved *SavedPlan `json:"saved,omitempty"`
+}
+
+// SavedPlan says where a pending plan is kept, and what it does to the outputs.
+type SavedPlan struct {
+	// Name is the ConfigMap's, and with -0, -1 and so on the Secrets'.
+	Name     string `json:"name"`
+	Chunks   int    `json:"chunks"`
+	Digest   string `json:"digest"`
+	Readable bool   `json:"readable,omitempty"`
+	// Binary is the program and version that made it. No other can apply it.
+	Binary string `json:"binary"`
+	// Outputs holds those that are not null afterwards.
+	Outputs []PlannedOutput `json:"outputs,omitempty"`
+}
+
+// PlannedOutput describes an output as it will be, without its value.
+type PlannedOutput struct {
+	Name    string `json:"name"`
+	Changed bool   `json:"changed,omitempty"`
+	// Type is its cty type, if the plan tells.
+	Type json.RawMessage `json:"type,omitempty"`
+	// NotString says that it is no string, which the plan can tell even if parts are unknown.
+	NotString bool `json:"notString,omitempty"`
+}
+
+// Pending reports whether there is a saved plan that waits.
+func (p *Plan) Pending() bool { return p != nil && p.Outcome == OutcomePending && p.Saved != nil }
+
+// Spend makes sure that the plan is never applied from now on.
+func (p *Plan) Spend() { p.Outcome, p.Saved = OutcomeSpent, nil }
+
+// ApprovedBy reports whether the object approves the plan. Automatic approval never covers lost state.
+func (p *Plan) ApprovedBy(object *api.Terraform) bool {
+	return object.ApprovesByID(p.ID) || object.ApprovesEveryPlan() && !p.StateLost
+}
+
+func (p *Plan) forgetTypes() {
+	if !p.Pending() {
+		return
+	}
+	for i := range p.Saved.Outputs {
+		p.Saved.Outputs[i].Type = nil
+	}
+}

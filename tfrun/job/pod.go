@@ -1,0 +1,49 @@
+package job
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	api "terrahook/api/v1alpha1"
+)
+
+// How a run Pod and the runner in it meet.
+const (
+	Container = "tfrun"
+	WorkDir   = "/terrahook"
+
+	PodNameEnv      = "TERRAHOOK_POD_NAME"
+	PodNamespaceEnv = "TERRAHOOK_POD_NAMESPACE"
+	PodUIDEnv       = "TERRAHOOK_POD_UID"
+
+	// RecordAnnotation holds, on a Pod, the UID of the record in which it claims its run.
+	RecordAnnotation = api.Group + "/record"
+)
+
+// The runner's exit codes. They tell the hook whether a result is on its way through the caches.
+const (
+	ExitSucceeded = 0
+	ExitFailed    = 10
+	// ExitNoResult and ExitForbidden come with the cause in the termination message.
+	ExitNoResult  = 11
+	ExitForbidden = 12
+)
+
+// RunnerState is the state of a Pod's runner, as the kubelet last reported it.
+func RunnerState(pod *corev1.Pod) corev1.ContainerState {
+	for _, container := range pod.Status.ContainerStatuses {
+		if container.Name == Container {
+			return container.State
+		}
+	}
+	return corev1.ContainerState{}
+}
+
+// Ended reports whether a Pod's runner will never execute again. An injected sidecar can outlive it.
+func Ended(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed || RunnerState(pod).Terminated != nil
+}
+
+// Executing reports whether a Pod's runner is known to have started, and not to have ended.
+func Executing(pod *corev1.Pod) bool {
+	return !Ended(pod) && (pod.Status.Phase == corev1.PodRunning || RunnerState(pod).Running != nil)
+}

@@ -1,0 +1,116 @@
+package job
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	api "terrahook/api/v1alpha1"
+)
+
+// Record is an object's memory. Only the runner writes it, by compare-and-swap.
+type Record struct {
+	Version int `json:"version"`
+	// Key keys the digest in plan IDs, which are public while what they digest is not.
+	Key []byte `json:"key,omitempty"`
+	// Run is the number of the last run that published a result.
+	Run int64 `json:"run"`
+	// Claim is held by the Pod that executes run number Run+1.
+	Claim *Claim `json:"claim,omitempty"`
+	// Applies counts the applies begun. It is part of every plan ID, so an approval works once.
+	Applies int `json:"applies,omitempty"`
+	// Partial says that an apply has begun and has not succeeded: the state's outputs may be incomplete.
+	Partial bool `json:"partial,omitempty"`
+
+	Source  Sighting `json:"source,omitzero"`
+	Plan    *Plan    `json:"plan,omitempty"`
+	Applied *Applied `json:"applied,omitempty"`
+	Outputs *Outputs `json:"outputs,omitempty"`
+	Failure *Failure `json:"failure,omitempty"`
+
+	// LastPod is the Pod whose log is worth keeping.
+	LastPod           string           `json:"lastPod,omitempty"`
+	Binary            string           `json:"binary,omitempty"`
+	StateSecret       string           `json:"stateSecret,omitempty"`
+	AttemptedRevision string           `json:"attemptedRevision,omitempty"`
+	DriftAt           time.Time        `json:"driftAt,omitzero"`
+	History           []api.RunSummary `json:"history,omitempty"`
+}
+
+// Claim names the one Pod that may execute the next run.
+type Claim struct {
+	Ticket
+	PodUID types.UID `json:"podUID"`
+	At     time.Time `json:"at"`
+	// Applying is the ID of the plan whose apply the Pod has begun.
+	Applying string `json:"applying,omitempty"`
+}
+
+// Sighting is the last look at the source.
+type Sighting struct {
+	Revision string    `json:"revision,omitempty"`
+	At       time.Time `json:"at"`
+	// Generation is the object's, at the time of the look.
+	Generation int64 `json:"generation"`
+}
+
+// Applied is the last basis that the infrastructure was known to match.
+type Applied struct {
+	Basis
+	// PlanID is the last plan that was applied, on this basis or an earlier one.
+	PlanID string `json:"planID,omitempty"`
+}
+
+const (
+	recordKey    = "record.json"
+	valuesKey    = "values"
+	historyLimit = 10
+)
+
+// Remember adds a run to the history.
+func (r *Record) Remember(run api.RunSummary) {
+	r.History = slices.Insert(r.History[:min(len(r.History), historyLimit-1)], 0, run)
+}
+
+// RememberFailure makes the failure the standing one, and adds it to the history.
+func (r *Record) RememberFailure(failure *Failure) {
+	r.Failure = failure
+	r.Remember(api.RunSummary{
+		FinishedAt: metav1.NewTime(failure.At), Reason: failure.Reason, Message: Headline(failure.Message),
+		Pod: failure.Pod, Revision: failure.Revision,
+	})
+}
+
+// Encode returns the data of the record's Secret. To fit a Secret it gives up the outputs' values,
+// and then the planned types, so that outputs that are too large never cost a run its result.
+func (r *Record) Encode() (map[string][]byte, error) {
+	r.Version = FormatVersion
+	for _, shrink := range []func(){func() {}, r.Outputs.overflow, r.Plan.forgetTypes} {
+		shrink()
+		encoded, err := json.Marshal(r)
+		if err != nil {
+			return nil, err
+		}
+		if values := r.Outputs.joinValues(); len(encoded)+len(values) <= corev1.MaxSecretSize {
+			return map[string][]byte{recordKey: encoded, valuesKey: values}, nil
+		}
+	}
+	return nil, errors.New("the names of the outputs alone exceed 1 MiB; declare fewer outputs")
+}
+
+// DecodeRecord reads a record from its Secret's data. A Secret that no run has written is an empty record.
+func DecodeRecord(data map[string][]byte) (*Record, error) {
+	var r Record
+	if len(data[recordKey]) == 0 {
+		return &r, nil
+	}
+	if err := decodeVersioned(data[recordKey], &r, &r.Version); err != nil {
+		return nil, err
+	}
+	return &r, r.Outputs.splitValues(data[valuesKey])
+}
