@@ -16,9 +16,10 @@ build:
 demo: build
 	$(WITH) tofu -- bin/kubectl-tf run -f testdata/demo/terraform.yaml --source testdata/demo --state-dir .demo --yes
 
-# RACE=1 adds the race detector, which needs cgo.
+# RACE=1 adds the race detector, which needs cgo. Results are not cached, since Go can't see what
+# the programs that tests start depend on.
 test:
-	$(if $(RACE),CGO_ENABLED=1) $(WITH) go test $(if $(RACE),-race) $(TESTFLAGS) ./...
+	$(if $(RACE),CGO_ENABLED=1) $(WITH) go test -count=1 $(if $(RACE),-race) $(TESTFLAGS) ./...
 
 generate: $(CONTROLLER_GEN)
 	deploy/scripts/generate-crd $(CONTROLLER_GEN) >.tools/crd.yaml

@@ -19,7 +19,7 @@ terraform {
 
 data "external" "image" {
   program = ["bash", "-ec", <<-SCRIPT
-    { git --version; ssh -G localhost; curl --version; terrahook --help; } >&2
+    { git --version; ssh -G localhost; curl --version; terrahook serve --help; } >&2
     test -x /usr/local/bin/tofu -a -x /usr/local/bin/terraform -a -s /etc/ssl/certs/ca-certificates.crt
     jq -n --arg user "$(id -u)" --arg root "$(awk '$2 == "/" { print substr($4, 1, 2) }' /proc/mounts)" '$ARGS.named'
   SCRIPT
