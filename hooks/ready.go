@@ -88,9 +88,9 @@ func (s *snapshot) planVerdict(plan *job.Plan) *verdict {
 	case plan.Outcome == job.OutcomeNoChanges:
 		return succeeded(api.ReasonNoChanges, "No changes at "+plan.Revision)
 	case spec.ApprovePlan == api.ApproveDisable:
-		return failed(api.ReasonDriftDetected, fmt.Sprintf("Drift: %s. Nothing is applied while spec.approvePlan is disable", summarize(plan)))
+		return failed(api.ReasonDriftDetected, fmt.Sprintf("Drift: %s. Nothing is applied while spec.approvePlan is disable", plan.Describe()))
 	case spec.PlanOnly:
-		return succeeded(api.ReasonPlanOnly, fmt.Sprintf("Plan %s: %s. Nothing is applied while spec.planOnly is set", plan.ID, summarize(plan)))
+		return succeeded(api.ReasonPlanOnly, fmt.Sprintf("Plan %s: %s. Nothing is applied while spec.planOnly is set", plan.ID, plan.Describe()))
 	case plan.Drift:
 		return failed(api.ReasonDriftDetected, "Drift. "+s.approvalRequest(plan))
 	}
@@ -99,7 +99,7 @@ func (s *snapshot) planVerdict(plan *job.Plan) *verdict {
 
 func (s *snapshot) approvalRequest(plan *job.Plan) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Plan %s waits for approval: %s. ", plan.ID, summarize(plan))
+	fmt.Fprintf(&text, "Plan %s waits for approval: %s. ", plan.ID, plan.Describe())
 	if plan.StateLost {
 		text.WriteString("The state is empty, but it had resources: restore it, or approve this plan by its ID to start afresh. ")
 	}
@@ -113,13 +113,6 @@ func (s *snapshot) approvalRequest(plan *job.Plan) string {
 	}
 	fmt.Fprintf(&text, "To approve: kubectl annotate --overwrite -n %s terraform/%s %s=%s", s.object.Namespace, s.object.Name, api.ApproveAnnotation, plan.ID)
 	return text.String()
-}
-
-func summarize(plan *job.Plan) string {
-	if plan.Summary == (api.PlanSummary{}) {
-		return "no resource to add, change or destroy"
-	}
-	return fmt.Sprintf("%d to add, %d to change, %d to destroy", plan.Summary.Add, plan.Summary.Change, plan.Summary.Destroy)
 }
 
 // reconciling is the Reconciling condition, which is there only while it is true.

@@ -97,7 +97,7 @@ func (s *snapshot) planCondition() *verdict {
 	case plan.ID == "":
 		return succeeded(api.ReasonNoChanges, "No changes at "+plan.Revision)
 	}
-	return succeeded(api.ReasonPlannedWithChanges, "Planned at "+plan.Revision+": "+summarize(plan))
+	return succeeded(api.ReasonPlannedWithChanges, "Planned at "+plan.Revision+": "+plan.Describe())
 }
 
 func (s *snapshot) applyCondition() *verdict {

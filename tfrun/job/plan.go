@@ -2,6 +2,7 @@ package job
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	api "terrahook/api/v1alpha1"
@@ -53,6 +54,8 @@ type SavedPlan struct {
 	Readable bool   `json:"readable,omitempty"`
 	// Binary is the program and version that made it. No other can apply it.
 	Binary string `json:"binary"`
+	// LeavesResources says that the state has resources afterwards.
+	LeavesResources bool `json:"leavesResources,omitempty"`
 	// Outputs holds those that are not null afterwards.
 	Outputs []PlannedOutput `json:"outputs,omitempty"`
 }
@@ -69,6 +72,14 @@ type PlannedOutput struct {
 
 // Pending reports whether there is a saved plan that waits.
 func (p *Plan) Pending() bool { return p != nil && p.Outcome == OutcomePending && p.Saved != nil }
+
+// Describe says what the plan does to resources.
+func (p *Plan) Describe() string {
+	if p.Summary == (api.PlanSummary{}) {
+		return "no resource to add, change or destroy"
+	}
+	return fmt.Sprintf("%d to add, %d to change, %d to destroy", p.Summary.Add, p.Summary.Change, p.Summary.Destroy)
+}
 
 // Spend makes sure that the plan is never applied from now on.
 func (p *Plan) Spend() { p.Outcome, p.Saved = OutcomeSpent, nil }

@@ -1,0 +1,52 @@
+// Command tfrun is the process in a run Pod. It takes no arguments: its job has the Pod's name.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"terrahook/tfrun"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/storage"
+)
+
+func main() {
+	code, noResult := run()
+	if noResult != nil {
+		fmt.Fprintln(os.Stderr, "Error:", noResult)
+		// The kubelet puts this into the Pod's status, the only way left to reach the hook.
+		_ = os.WriteFile(corev1.TerminationMessagePathDefault, []byte(noResult.Error()), 0o600)
+	}
+	os.Exit(code)
+}
+
+func run() (int, error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	config, err := rest.InClusterConfig()
+	if err != nil {
+		return job.ExitNoResult, fmt.Errorf("tfrun works only in a run Pod; with no cluster, use kubectl tf run: %w", err)
+	}
+	config.Timeout = time.Minute
+	cluster, err := storage.Connect(config)
+	if err != nil {
+		return job.ExitNoResult, err
+	}
+	runner := &tfrun.Runner{
+		Namespace: storage.Namespace{API: cluster, Name: os.Getenv(job.PodNamespaceEnv)},
+		Pod:       job.Ref{Name: os.Getenv(job.PodNameEnv), UID: types.UID(os.Getenv(job.PodUIDEnv))},
+		WorkDir:   job.WorkDir,
+		Log:       os.Stdout,
+		Now:       time.Now,
+	}
+	return runner.Run(ctx)
+}

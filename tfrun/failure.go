@@ -1,0 +1,66 @@
+package tfrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/storage"
+	"terrahook/tfrun/terraform"
+)
+
+// stepError is a step's error, with the reason that status gives for it.
+type stepError struct {
+	reason string
+	error
+}
+
+func (e *stepError) Unwrap() error { return e.error }
+
+// during gives an error, if there is one, the reason of the step that it ended.
+func during(reason string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &stepError{reason, err}
+}
+
+// reasonOf returns the most exact reason for an error. One that no step has named is the API server's.
+func reasonOf(err error) string {
+	switch {
+	case errors.Is(err, terraform.ErrBinaryUnusable):
+		return api.ReasonBinaryUnusable
+	case errors.Is(err, storage.ErrPlanTooLarge):
+		return api.ReasonPlanTooLarge
+	}
+	if step, named := errors.AsType[*stepError](err); named {
+		return step.reason
+	}
+	return api.ReasonStorageFailed
+}
+
+var errTimedOut = errors.New("the run has timed out")
+
+func (r *run) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, r.job.Spec.Runner.Timeout.Or(api.DefaultTimeout), errTimedOut)
+}
+
+// explain replaces an error that is only the echo of its cause.
+func (r *run) explain(ctx context.Context, err error) error {
+	switch {
+	case errors.Is(context.Cause(ctx), errTimedOut):
+		return during(api.ReasonTimedOut, fmt.Errorf("the run was interrupted after %s; raise spec.runner.timeout if it needs longer", r.job.Spec.Runner.Timeout.Or(api.DefaultTimeout)))
+	case ctx.Err() != nil:
+		return during(api.ReasonInterrupted, fmt.Errorf("the run was interrupted, because Pod %s was told to stop; a retry carries on from the saved state", r.Pod.Name))
+	case apierrors.IsForbidden(err):
+		return during(api.ReasonPermissionDenied, r.forbidden(err))
+	}
+	return err
+}
+
+func (r *run) forbidden(err error) error {
+	return fmt.Errorf("%w. Check the namespace's quotas, and bind the Pod's ServiceAccount to the Role from: kubectl apply -n %s -k deploy/runner", err, r.Namespace.Name)
+}

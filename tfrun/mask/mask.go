@@ -1,0 +1,119 @@
+// Package mask hides secret values in text that leaves the run.
+package mask
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+const (
+	// Placeholder stands for a hidden value.
+	Placeholder = "(sensitive value)"
+	// MinLength is the length of the shortest value that is hidden. Hiding "1" or "on" would garble
+	// all text, and give the value away by doing so.
+	MinLength = 4
+)
+
+// Masker hides the values that it has been given. Its zero value is ready, and safe for concurrent use.
+type Masker struct {
+	mu        sync.Mutex
+	spellings map[string]bool
+}
+
+// Add hides a value: as it is, line by line, quoted, and in base64. If it is JSON, so are its parts.
+func (m *Masker) Add(value string) {
+	m.addText(value)
+	if trimmed := strings.TrimSpace(value); strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") {
+		m.AddJSON([]byte(trimmed))
+	}
+}
+
+// AddJSON hides every string and number in a JSON value.
+func (m *Masker) AddJSON(encoded []byte) {
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	var value any
+	if decoder.Decode(&value) == nil {
+		m.addLeaves(value)
+	}
+}
+
+func (m *Masker) addLeaves(value any) {
+	switch value := value.(type) {
+	case string:
+		m.Add(value)
+	case json.Number:
+		m.addText(value.String())
+	case []any:
+		for _, element := range value {
+			m.addLeaves(element)
+		}
+	case map[string]any:
+		for _, element := range value {
+			m.addLeaves(element)
+		}
+	}
+}
+
+func (m *Masker) addText(text string) {
+	if len(strings.TrimSpace(text)) < MinLength {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.spellings == nil {
+		m.spellings = map[string]bool{}
+	}
+	m.spellings[base64.RawStdEncoding.EncodeToString([]byte(text))] = true
+	// Terraform indents the lines of a long string, and quotes a short one.
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); len(line) < MinLength {
+			continue
+		}
+		quoted := strconv.Quote(line)
+		escaped, _ := json.Marshal(line)
+		m.spellings[line] = true
+		m.spellings[quoted[1:len(quoted)-1]] = true
+		m.spellings[string(escaped[1:len(escaped)-1])] = true
+	}
+}
+
+// Hide returns the text with a placeholder for each stretch that values cover. Values can overlap,
+// and replacing them one by one would leave the rest of the second.
+func (m *Masker) Hide(text string) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var covered []bool
+	for spelling := range m.spellings {
+		for from := 0; ; from++ {
+			at := strings.Index(text[from:], spelling)
+			if at < 0 {
+				break
+			}
+			if covered == nil {
+				covered = make([]bool, len(text))
+			}
+			from += at
+			for i := range len(spelling) {
+				covered[from+i] = true
+			}
+			from += len(spelling) / 2 // Halves still overlap, and a repetitive value stays linear.
+		}
+	}
+	if covered == nil {
+		return text
+	}
+	var hidden strings.Builder
+	for i := range len(text) {
+		if !covered[i] {
+			hidden.WriteByte(text[i])
+		} else if i == 0 || !covered[i-1] {
+			hidden.WriteString(Placeholder)
+		}
+	}
+	return hidden.String()
+}

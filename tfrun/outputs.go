@@ -1,0 +1,58 @@
+package tfrun
+
+import (
+	"context"
+	"slices"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/terraform"
+)
+
+// readOutputs captures the values of newly selected outputs, and plans nothing.
+func (r *run) readOutputs(ctx context.Context) error {
+	known, plan := r.record.Outputs, r.record.Plan
+	if known == nil || plan == nil {
+		return nil
+	}
+	if _, err := r.fetch(ctx, plan.Revision); err != nil {
+		return err
+	}
+	if err := r.open(ctx); err != nil {
+		return err
+	}
+	if err := r.initialize(ctx); err != nil {
+		return err
+	}
+	state, err := r.terraform.State(ctx)
+	if err != nil {
+		return during(api.ReasonOutputFailed, err)
+	}
+	if slices.EqualFunc(state.Outputs, known.Items, func(a, b job.Output) bool { return a.Name == b.Name }) {
+		r.captureOutputs(known.Declared, state)
+		r.logf("Read the outputs from the state")
+		return nil
+	}
+	// Publishing them could empty the Secret on the word of a lost state. Only a plan can tell.
+	r.logf("The state no longer has the outputs that were applied")
+	known.Orphaned = true
+	if !plan.Pending() {
+		plan.Spend()
+	}
+	return nil
+}
+
+// captureOutputs records every output's name, and the values of those that the job asks for.
+func (r *run) captureOutputs(declared []string, state *terraform.State) {
+	outputs := &job.Outputs{Declared: slices.Clone(declared)}
+	for _, output := range state.Outputs {
+		if !r.job.Capture.Includes(output.Name) {
+			output.Type, output.Value = nil, nil
+		}
+		outputs.Items = append(outputs.Items, output)
+		outputs.Declared = append(outputs.Declared, output.Name)
+	}
+	slices.Sort(outputs.Declared)
+	outputs.Declared = slices.Compact(outputs.Declared)
+	r.record.Outputs = outputs
+}

@@ -1,0 +1,158 @@
+package tfrun
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/source"
+	"terrahook/tfrun/terraform"
+)
+
+// plan plans the latest revision. It applies the plan if that is approved already, and else saves it.
+func (r *run) plan(ctx context.Context) error {
+	var previousID string
+	if r.record.Plan.Pending() {
+		previousID = r.record.Plan.ID
+		r.record.Plan.Spend()
+	}
+	found, err := r.makePlan(ctx)
+	if err != nil {
+		return err
+	}
+	plan := r.describe(found)
+	r.record.Plan = plan
+	r.sight(plan.Revision) // The next poll and the next plan count from the same moment.
+	plan.At = r.record.Source.At
+	if !plan.StateLost {
+		if err := r.markState(ctx, found.State); err != nil {
+			return err
+		}
+	}
+	if plan.ID == "" {
+		r.settleUnchanged(plan, found)
+		return nil
+	}
+	if plan.Drift {
+		r.record.DriftAt = plan.At
+	}
+
+	object, err := r.liveObject(ctx)
+	switch {
+	case err != nil:
+		return err
+	case !r.asksForTheseInputs(object):
+		r.logf("The object has changed since this run began, so its plan is withdrawn")
+		return nil
+	case mayApply(object, plan):
+		return r.apply(ctx, found.LeavesResources)
+	}
+	return r.hold(ctx, plan, found, plan.ID != previousID)
+}
+
+func (r *run) makePlan(ctx context.Context) (*terraform.Plan, error) {
+	revision, err := r.fetch(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	r.sight(revision)
+	r.record.Claim.Revision, r.record.AttemptedRevision = revision, revision
+	if err := r.open(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.initialize(ctx); err != nil {
+		return nil, err
+	}
+	found, err := r.terraform.Plan(ctx)
+	return found, during(api.ReasonPlanFailed, err)
+}
+
+// describe returns the record's entry for a new plan. It is spent until something is done with it.
+func (r *run) describe(found *terraform.Plan) *job.Plan {
+	plan := &job.Plan{
+		Basis: r.record.Claim.Basis, Outcome: job.OutcomeSpent, Declared: found.Declared,
+		Summary: found.Summary, Destroy: r.job.Spec.Destroy, StateLost: r.stateLost(found),
+	}
+	if found.HasChanges || plan.StateLost {
+		plan.ID = r.planID(plan, found)
+		plan.Drift = r.appliedBefore(plan) && !plan.StateLost
+	}
+	return plan
+}
+
+// appliedBefore reports whether the infrastructure is known to have matched the plan's source and inputs.
+func (r *run) appliedBefore(plan *job.Plan) bool {
+	applied := r.record.Applied
+	return applied != nil && applied.Fingerprint == plan.Fingerprint && applied.Revision == plan.Revision
+}
+
+var notInID = regexp.MustCompile(`[^A-Za-z0-9._]+`)
+
+// planID leaves the commit out, so that a commit that only approves a plan keeps its ID. The count
+// of applies makes an approval work once, and the key keeps the ID from betraying a value.
+func (r *run) planID(plan *job.Plan, found *terraform.Plan) string {
+	ref := notInID.ReplaceAllString(source.RefOf(plan.Revision), "-")
+	if ref = strings.Trim(ref[:min(len(ref), 40)], "-"); ref == "" {
+		ref = "pinned"
+	}
+	keyed := hmac.New(sha256.New, r.record.Key)
+	_, _ = fmt.Fprintln(keyed, found.Digest, plan.Fingerprint, r.record.Applies, plan.StateLost)
+	return fmt.Sprintf("plan-%s-%x", ref, keyed.Sum(nil)[:5])
+}
+
+func (r *run) settleUnchanged(plan *job.Plan, found *terraform.Plan) {
+	plan.Outcome = job.OutcomeNoChanges
+	if r.appliedBefore(plan) {
+		plan.Outcome = job.OutcomeNoDrift
+	}
+	r.settle(plan, found.State)
+	r.logf("No changes")
+}
+
+// settle records that the infrastructure matches the plan, with the state's outputs.
+func (r *run) settle(plan *job.Plan, state *terraform.State) {
+	applied := &job.Applied{Basis: plan.Basis, PlanID: plan.ID}
+	if plan.ID == "" && r.record.Applied != nil {
+		applied.PlanID = r.record.Applied.PlanID
+	}
+	r.record.Applied, r.record.Partial = applied, false
+	r.captureOutputs(plan.Declared, state)
+}
+
+// hold saves a plan that may not be applied yet.
+func (r *run) hold(ctx context.Context, plan *job.Plan, found *terraform.Plan, isNews bool) error {
+	bundle, readable, err := r.terraform.Export(ctx)
+	if err != nil {
+		return during(api.ReasonPlanFailed, err)
+	}
+	if readable = fmt.Sprintf("# %s, at %s\n\n%s", plan.ID, plan.Revision, readable); r.job.Spec.StoreReadablePlan == api.ReadablePlanNone {
+		readable = ""
+	}
+	r.prunes = true
+	saved, err := r.Namespace.SavePlan(ctx, r.job.Owner, job.PlanName(r.job.Owner.Name, r.Pod.UID), bundle, readable)
+	if err != nil {
+		return err
+	}
+	saved.Binary, saved.Outputs, saved.LeavesResources = r.terraform.Binary(), found.Outputs, found.LeavesResources
+	plan.Outcome, plan.Saved = job.OutcomePending, saved
+
+	// A new object or record finds the outputs that were applied before it, if they are complete.
+	if r.record.Outputs == nil && !r.record.Partial && !plan.StateLost && !found.AddsOutputs && len(found.State.Outputs) > 0 {
+		r.captureOutputs(plan.Declared, found.State)
+	}
+	reason := api.ReasonPlannedWithChanges
+	if plan.Drift {
+		reason = api.ReasonDriftDetected
+	}
+	if message := fmt.Sprintf("Saved %s: %s", plan.ID, plan.Describe()); isNews {
+		r.report(ctx, reason, plan, message)
+	} else {
+		r.logf("%s", message)
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package tfrun
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+)
+
+// publish ends the run: it gives up the claim and records the result in one write.
+func (r *run) publish(ctx context.Context, workErr error) error {
+	record, ticket := r.record, r.record.Claim.Ticket
+	// A light run has no say on the failure of another kind, whether it works or not.
+	bystander := ticket.Kind.Light() && record.Failure != nil && record.Failure.Kind != ticket.Kind
+	if workErr != nil {
+		failure := ticket.Fail(record.Failure, reasonOf(workErr), r.masker.Hide(workErr.Error()), r.Now().UTC())
+		r.logf("Error: %s", workErr)
+		r.emit(ctx, corev1.EventTypeWarning, failure.Reason, failure.Message)
+		if !bystander {
+			record.RememberFailure(failure)
+		}
+	} else if !bystander {
+		record.Failure = nil
+	}
+	if !bystander && (workErr != nil || ticket.Kind != job.KindPoll) {
+		record.LastPod = r.Pod.Name
+	}
+	r.prunePlans(ctx)
+	r.events.Wait() // The hook may delete the Pod as soon as it sees the result.
+	record.Run, record.Claim = ticket.Run, nil
+	return r.saveRecord(ctx)
+}
+
+// prunePlans runs under the claim, so it can't take the plan of a later run.
+func (r *run) prunePlans(ctx context.Context) {
+	if !r.prunes {
+		return
+	}
+	var keep *job.SavedPlan
+	if r.record.Plan.Pending() {
+		keep = r.record.Plan.Saved
+	}
+	if err := r.Namespace.PrunePlans(ctx, r.job.Owner.Name, keep); err != nil {
+		r.logf("Warning: old saved plans could not be removed: %s", err)
+	}
+}
+
+// report tells the log, the object's events and its history what the run has done with a plan.
+func (r *run) report(ctx context.Context, reason string, plan *job.Plan, message string) {
+	r.logf("%s", message)
+	r.emit(ctx, corev1.EventTypeNormal, reason, message)
+	r.record.Remember(api.RunSummary{
+		FinishedAt: metav1.NewTime(r.Now()), Reason: reason, Pod: r.Pod.Name, Revision: plan.Revision, Plan: plan.ID, Summary: new(plan.Summary),
+	})
+}

@@ -1,0 +1,146 @@
+// Package tfrun executes one run: it claims it, does the job, and publishes the result.
+package tfrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/mask"
+	"terrahook/tfrun/source"
+	"terrahook/tfrun/storage"
+	"terrahook/tfrun/terraform"
+)
+
+// Runner is the process in one run Pod.
+type Runner struct {
+	Namespace storage.Namespace
+	// Pod is the Pod itself. Its job has the same name.
+	Pod job.Ref
+	// WorkDir is an empty folder. A plan holds paths, so its apply must get the same one.
+	WorkDir string
+	Log     io.Writer
+	Now     func() time.Time
+
+	// StateDir, if set, holds the state, whatever backend the module names.
+	StateDir string
+	// Source, if set, takes the place of the object's.
+	Source source.Source
+	// Open, if set, takes the place of terraform.Open.
+	Open func(context.Context, terraform.Config) (Terraform, error)
+}
+
+// Terraform is one program in one root module. See terraform.Session.
+type Terraform interface {
+	Binary() string
+	OwnBackend() string
+	Restore(bundle []byte) error
+	Init(context.Context, terraform.Backend) error
+	Plan(context.Context) (*terraform.Plan, error)
+	Export(context.Context) (bundle []byte, readable string, err error)
+	Apply(context.Context) (*terraform.State, error)
+	State(context.Context) (*terraform.State, error)
+}
+
+// run is one attempt in progress.
+type run struct {
+	*Runner
+	job    *job.Job
+	masker mask.Masker
+	events sync.WaitGroup
+
+	recordSecret *storage.RecordSecret
+	record       *job.Record
+	// prunes says that saved plans may exist that the record will not name.
+	prunes bool
+
+	terraform Terraform
+	marker    *storage.MarkerSecret
+}
+
+// Run does the Pod's job, and returns the exit code. If there is no result, it also says why.
+// When the context ends, Terraform is interrupted, and Run waits for it and publishes that.
+func (r *Runner) Run(ctx context.Context) (code int, noResult error) {
+	run := &run{Runner: r}
+	failed, err := run.execute(ctx)
+	run.events.Wait()
+	switch {
+	case apierrors.IsForbidden(err):
+		return job.ExitForbidden, run.forbidden(err)
+	case err != nil:
+		return job.ExitNoResult, errors.New(run.masker.Hide(err.Error()))
+	case failed:
+		return job.ExitFailed, nil
+	}
+	return job.ExitSucceeded, nil
+}
+
+func (r *run) execute(ctx context.Context) (failed bool, err error) {
+	if r.job, err = r.readJob(ctx); err != nil {
+		return false, err
+	}
+	work, known := map[job.Kind]func(context.Context) error{
+		job.KindPlan:    r.plan,
+		job.KindApply:   r.applySaved,
+		job.KindPoll:    r.poll,
+		job.KindOutputs: r.readOutputs,
+	}[r.job.Kind]
+	if !known {
+		return false, fmt.Errorf("this runner knows no run of kind %q; give spec.runner.image the hook's release", r.job.Kind)
+	}
+	ctx, cancel := r.withTimeout(ctx)
+	defer cancel()
+	if err := r.claim(ctx); err != nil {
+		return false, err
+	}
+	workErr := work(ctx)
+	if errors.Is(workErr, errClaimLost) || errors.Is(workErr, storage.ErrRecordGone) {
+		return false, workErr
+	}
+	if workErr != nil {
+		workErr = r.explain(ctx, workErr)
+	}
+	return workErr != nil, r.publish(context.WithoutCancel(ctx), workErr)
+}
+
+// jobWait is how long a job may take to appear. Metacontroller creates children in any order.
+const jobWait = 8 * time.Second
+
+func (r *run) readJob(ctx context.Context) (*job.Job, error) {
+	var secret corev1.Secret
+	for deadline := r.Now().Add(jobWait); ; {
+		err := r.Namespace.Get(ctx, storage.Secrets, r.Pod.Name, &secret)
+		if err == nil {
+			break
+		}
+		if !apierrors.IsNotFound(err) || r.Now().After(deadline) || !pause(ctx, 100*time.Millisecond) {
+			return nil, fmt.Errorf("the job can't be read; the object's events say whether it could be created: %w", err)
+		}
+	}
+	decoded, err := job.Decode(secret.Data)
+	if err != nil {
+		return nil, fmt.Errorf("the job can't be read; give spec.runner.image the hook's release: %w", err)
+	}
+	return decoded, nil
+}
+
+func (r *run) logf(format string, arguments ...any) {
+	_, _ = fmt.Fprintln(r.Log, r.masker.Hide(fmt.Sprintf(format, arguments...)))
+}
+
+// pause reports false if the context ends first.
+func pause(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
+	}
+}

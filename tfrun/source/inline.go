@@ -1,0 +1,40 @@
+package source
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"terrahook/tfrun/job"
+)
+
+// inline holds files by name. They are part of the fingerprint, so a job has only one revision of them.
+type inline map[string]string
+
+func (files inline) Latest(context.Context) (string, error) {
+	return "inline@sha256:" + job.Digest(files), nil
+}
+
+func (files inline) Fetch(ctx context.Context, dir, _ string) (string, error) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := WriteFile(dir, name, []byte(files[name]), 0o644); err != nil {
+			return "", err
+		}
+	}
+	return files.Latest(ctx)
+}
+
+// WriteFile writes a file and its folders under dir. Neither the name nor a link can lead outside.
+func WriteFile(dir, name string, content []byte, mode os.FileMode) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	return root.WriteFile(name, content, mode)
+}

@@ -1,0 +1,36 @@
+// Package source puts a module's files on disk.
+package source
+
+import (
+	"context"
+	"strings"
+
+	"terrahook/tfrun/job"
+)
+
+// Source is a place from which a module comes. A revision reads like main@sha1:<hash>.
+type Source interface {
+	// Latest returns the revision that Fetch would take.
+	Latest(ctx context.Context) (string, error)
+	// Fetch writes the files of a revision, or of the latest if that is empty, into the empty
+	// folder dir. It returns their revision.
+	Fetch(ctx context.Context, dir, revision string) (string, error)
+}
+
+// For returns the source that the inputs name.
+func For(inputs *job.Inputs) Source {
+	if git := inputs.Spec.Source.Git; git != nil {
+		return &gitSource{spec: git}
+	}
+	return inline(inputs.Spec.Source.Inline)
+}
+
+// RefOf returns the name in a revision, or "" if it has only a digest.
+func RefOf(revision string) string {
+	return revision[:max(strings.LastIndex(revision, "@"), 0)]
+}
+
+// digestOf returns the hash in a revision, without its algorithm.
+func digestOf(revision string) string {
+	return revision[strings.LastIndex(revision, ":")+1:]
+}

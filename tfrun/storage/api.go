@@ -1,0 +1,116 @@
+// Package storage keeps what runs write in the cluster: the record, saved plans and the marker.
+package storage
+
+import (
+	"context"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// API is the part of the Kubernetes API that a run uses. Its reads are never cached, and its errors
+// are the API server's.
+type API interface {
+	Get(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error)
+	List(ctx context.Context, kind schema.GroupVersionKind, namespace string, selector labels.Selector) ([]*unstructured.Unstructured, error)
+	Create(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error)
+	Update(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error)
+	Delete(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) error
+}
+
+// The kinds that a run touches, apart from the Terraform object.
+var (
+	Secrets    = schema.GroupVersionKind{Version: "v1", Kind: "Secret"}
+	ConfigMaps = schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}
+	Pods       = schema.GroupVersionKind{Version: "v1", Kind: "Pod"}
+	Events     = schema.GroupVersionKind{Version: "v1", Kind: "Event"}
+)
+
+// Namespace is the API, for typed objects in one namespace. It rides out short outages.
+type Namespace struct {
+	API  API
+	Name string
+}
+
+// Get reads an object into the value that into points to.
+func (n Namespace) Get(ctx context.Context, kind schema.GroupVersionKind, name string, into any) error {
+	object, err := persist(ctx, func() (*unstructured.Unstructured, error) { return n.API.Get(ctx, kind, n.Name, name) })
+	if err != nil {
+		return err
+	}
+	return Decode(object, into)
+}
+
+// List returns the objects that have these labels.
+func (n Namespace) List(ctx context.Context, kind schema.GroupVersionKind, with map[string]string) ([]*unstructured.Unstructured, error) {
+	return persist(ctx, func() ([]*unstructured.Unstructured, error) {
+		return n.API.List(ctx, kind, n.Name, labels.SelectorFromSet(with))
+	})
+}
+
+// Create creates an object, and reads the result back into it.
+func (n Namespace) Create(ctx context.Context, kind schema.GroupVersionKind, object any) error {
+	return n.write(ctx, n.API.Create, kind, object)
+}
+
+// Update replaces an object if it still has the same resourceVersion, and reads the result back into it.
+func (n Namespace) Update(ctx context.Context, kind schema.GroupVersionKind, object any) error {
+	return n.write(ctx, n.API.Update, kind, object)
+}
+
+// Delete deletes an object, unless it is gone already.
+func (n Namespace) Delete(ctx context.Context, kind schema.GroupVersionKind, name string) error {
+	_, err := persist(ctx, func() (any, error) { return nil, n.API.Delete(ctx, kind, n.Name, name) })
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+type writeVerb func(context.Context, *unstructured.Unstructured) (*unstructured.Unstructured, error)
+
+func (n Namespace) write(ctx context.Context, verb writeVerb, kind schema.GroupVersionKind, object any) error {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	if err != nil {
+		return err
+	}
+	sent := &unstructured.Unstructured{Object: content}
+	sent.SetGroupVersionKind(kind)
+	sent.SetNamespace(n.Name)
+	written, err := persist(ctx, func() (*unstructured.Unstructured, error) { return verb(ctx, sent) })
+	if err != nil {
+		return err
+	}
+	return Decode(written, object)
+}
+
+// Decode reads an object into the value that into points to.
+func Decode(object *unstructured.Unstructured, into any) error {
+	return runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, into)
+}
+
+// persist repeats a call for about a minute while the API server is away. A write whose answer was
+// lost then comes back as a conflict, or as an object that exists.
+func persist[T any](ctx context.Context, call func() (T, error)) (T, error) {
+	for delay := 250 * time.Millisecond; ; delay *= 2 {
+		result, err := call()
+		if err == nil || !transient(err) || delay > time.Minute {
+			return result, err
+		}
+		select {
+		case <-ctx.Done():
+			return result, err
+		case <-time.After(delay):
+		}
+	}
+}
+
+func transient(err error) bool {
+	unanswered := apierrors.ReasonForError(err) == ""
+	return unanswered || apierrors.IsServerTimeout(err) || apierrors.IsTimeout(err) || apierrors.IsTooManyRequests(err) ||
+		apierrors.IsServiceUnavailable(err) || apierrors.IsInternalError(err)
+}

@@ -1,0 +1,58 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"terrahook/tfrun/job"
+)
+
+// ErrRecordGone says that the record for which a job was made has been deleted.
+var ErrRecordGone = errors.New("the object's record has been deleted")
+
+// RecordSecret is one record's Secret, as it was last read or written.
+type RecordSecret struct {
+	namespace Namespace
+	ref       job.Ref
+	secret    corev1.Secret
+}
+
+// Record returns the Secret of the given record. Load comes before Swap.
+func (n Namespace) Record(ref job.Ref) *RecordSecret {
+	return &RecordSecret{namespace: n, ref: ref}
+}
+
+// Load reads the record.
+func (r *RecordSecret) Load(ctx context.Context) (*job.Record, error) {
+	r.secret = corev1.Secret{}
+	err := r.namespace.Get(ctx, Secrets, r.ref.Name, &r.secret)
+	if apierrors.IsNotFound(err) || err == nil && r.secret.UID != r.ref.UID {
+		return nil, ErrRecordGone
+	}
+	if err != nil {
+		return nil, err
+	}
+	record, err := job.DecodeRecord(r.secret.Data)
+	if err != nil {
+		return nil, fmt.Errorf("record %s can't be read: %w", r.ref.Name, err)
+	}
+	return record, nil
+}
+
+// Swap writes the record, and reports false if the Secret has changed or gone since it was last seen.
+func (r *RecordSecret) Swap(ctx context.Context, record *job.Record) (bool, error) {
+	data, err := record.Encode()
+	if err != nil {
+		return false, err
+	}
+	r.secret.Data = data
+	err = r.namespace.Update(ctx, Secrets, &r.secret)
+	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -1,0 +1,49 @@
+package terraform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	api "terrahook/api/v1alpha1"
+)
+
+// ErrStalePlan says that Terraform has refused the plan, and changed nothing.
+var ErrStalePlan = errors.New("the state has changed since the plan was made")
+
+const lastLook = 30 * time.Second
+
+// Apply applies the plan that was made or restored. It returns the state afterwards even if the
+// apply has failed, provided that it can be read.
+func (s *Session) Apply(ctx context.Context) (*State, error) {
+	options := []tfexec.ApplyOption{tfexec.DirOrPlan(s.planFile()), s.parallelism()}
+	if s.wantsVariablesAtApply() {
+		for _, file := range s.variableFiles() {
+			options = append(options, tfexec.VarFile(file))
+		}
+	}
+	progress := &progress{session: s}
+	applyErr := s.tf.ApplyJSON(ctx, lineWriter(progress.line), options...)
+	s.tf.SetStdout(nil)
+	if applyErr != nil && (progress.saw("Saved plan is stale") || progress.saw("Saved plan does not match the given state")) {
+		return nil, ErrStalePlan
+	}
+
+	// What an interrupted apply has created has to reach the marker.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook+s.Inputs.Spec.Runner.GracePeriod())
+	defer cancel()
+	state, stateErr := s.State(ctx)
+	return state, cmp.Or(progress.finish(applyErr), stateErr)
+}
+
+// Older versions refuse variables with a saved plan. Newer ones need them, for ephemeral variables
+// and to outweigh *.auto.tfvars.
+func (s *Session) wantsVariablesAtApply() bool {
+	if s.binary == api.BinaryTofu {
+		return s.atLeast("1.11.0")
+	}
+	return s.atLeast("1.10.0")
+}

@@ -1,0 +1,145 @@
+package terraform
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+)
+
+// Plan describes a plan.
+type Plan struct {
+	// HasChanges is also true for a plan that changes only outputs.
+	HasChanges bool
+	Summary    api.PlanSummary
+	// Digest covers the changes, the variables and the configuration. It depends on secret values.
+	Digest string
+	// Declared holds the sorted names of all outputs. Null ones are found nowhere else.
+	Declared []string
+	// Outputs holds those that are not null afterwards.
+	Outputs []job.PlannedOutput
+	// AddsOutputs says that the state lacks some of them.
+	AddsOutputs bool
+	// FoundResources and LeavesResources say whether the state has resources before and after.
+	FoundResources, LeavesResources bool
+	// State was read just after the plan was made.
+	State *State
+}
+
+func describePlan(shown *tfjson.Plan, hasChanges bool, configuration string, state *State) *Plan {
+	plan := &Plan{HasChanges: hasChanges, State: state, LeavesResources: hasResources(shown.PlannedValues)}
+	// The prior state is the refreshed one: a resource that has vanished is in the drift.
+	plan.FoundResources = len(shown.ResourceDrift) > 0 || shown.PriorState != nil && hasResources(shown.PriorState.Values)
+	if shown.Config != nil && shown.Config.RootModule != nil {
+		plan.Declared = slices.Sorted(maps.Keys(shown.Config.RootModule.Outputs))
+	}
+
+	var changed []*tfjson.ResourceChange
+	for _, resource := range shown.ResourceChanges {
+		if !resource.Change.Actions.NoOp() || resource.Change.Importing != nil || resource.PreviousAddress != "" {
+			changed = append(changed, resource)
+		}
+		if resource.Mode == tfjson.ManagedResourceMode {
+			tally(&plan.Summary, resource.Change.Actions)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(shown.OutputChanges)) {
+		change := shown.OutputChanges[name]
+		if change.After == nil && change.AfterUnknown != true {
+			continue
+		}
+		plan.AddsOutputs = plan.AddsOutputs || change.Actions.Create()
+		plan.Outputs = append(plan.Outputs, plannedOutput(name, change, shown.PlannedValues))
+	}
+	plan.Digest = job.Digest(changed, shown.OutputChanges, shown.Variables, configuration)
+	return plan
+}
+
+func tally(summary *api.PlanSummary, actions tfjson.Actions) {
+	for _, action := range actions {
+		switch action {
+		case tfjson.ActionCreate:
+			summary.Add++
+		case tfjson.ActionUpdate:
+			summary.Change++
+		case tfjson.ActionDelete:
+			summary.Destroy++
+		}
+	}
+}
+
+func plannedOutput(name string, change *tfjson.Change, values *tfjson.StateValues) job.PlannedOutput {
+	_, isString := change.After.(string)
+	output := job.PlannedOutput{Name: name, Changed: !change.Actions.NoOp(), NotString: change.After != nil && !isString}
+	if values != nil && values.Outputs[name] != nil && values.Outputs[name].Type != cty.NilType {
+		output.Type, _ = json.Marshal(values.Outputs[name].Type) // It was read from JSON.
+	}
+	return output
+}
+
+func hasResources(values *tfjson.StateValues) bool {
+	return values != nil && values.RootModule != nil && moduleHasResources(values.RootModule)
+}
+
+func moduleHasResources(module *tfjson.StateModule) bool {
+	managed := func(resource *tfjson.StateResource) bool { return resource.Mode == tfjson.ManagedResourceMode }
+	return slices.ContainsFunc(module.Resources, managed) || slices.ContainsFunc(module.ChildModules, moduleHasResources)
+}
+
+// maskPlanned learns the old and the new values of sensitive outputs.
+func (s *Session) maskPlanned(shown *tfjson.Plan) {
+	if shown == nil {
+		return
+	}
+	for _, change := range shown.OutputChanges {
+		if change.BeforeSensitive == true || change.AfterSensitive == true {
+			encoded, _ := json.Marshal([]any{change.Before, change.After})
+			s.Masker.AddJSON(encoded)
+		}
+	}
+}
+
+const lockFile = ".terraform.lock.hcl"
+
+// configurationDigest covers the files that Terraform has loaded, and the provider versions.
+// Provisioners and provider settings act on an apply, but are not among a plan's changes.
+func (s *Session) configurationDigest() (string, error) {
+	var manifest struct{ Modules []struct{ Dir string } }
+	if encoded, err := os.ReadFile(filepath.Join(s.moduleDir, dataDir, "modules", "modules.json")); err == nil {
+		if err := json.Unmarshal(encoded, &manifest); err != nil {
+			return "", err
+		}
+	}
+	dirs := []string{"."}
+	for _, module := range manifest.Modules {
+		dirs = append(dirs, module.Dir)
+	}
+	slices.Sort(dirs)
+
+	hash := sha256.New()
+	lock, _ := os.ReadFile(filepath.Join(s.moduleDir, lockFile)) // A module with no providers has none.
+	_, _ = hash.Write(lock)
+	for _, dir := range slices.Compact(dirs) {
+		names, err := configurationFiles(filepath.Join(s.moduleDir, dir), s.binary)
+		if err != nil {
+			return "", err
+		}
+		for _, name := range names {
+			content, err := os.ReadFile(filepath.Join(s.moduleDir, dir, name))
+			if err != nil {
+				return "", err
+			}
+			_, _ = fmt.Fprintf(hash, "%q %q %x\n", dir, name, sha256.Sum256(content))
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+}

@@ -1,0 +1,55 @@
+package terraform
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/source"
+)
+
+const dataDir = ".terraform"
+
+// Init installs modules and providers, connects to the backend and selects the workspace.
+func (s *Session) Init(ctx context.Context, backend Backend) error {
+	// A committed .terraform would name another backend or workspace.
+	if err := os.RemoveAll(filepath.Join(s.moduleDir, dataDir)); err != nil {
+		return err
+	}
+	if backend != nil {
+		if err := source.WriteFile(s.moduleDir, overrideFile, backend, 0o600); err != nil {
+			return err
+		}
+	}
+	s.tf.SetStdout(lineWriter(s.initProgress))
+	err := s.tf.Init(ctx, tfexec.Upgrade(s.Inputs.Spec.UpgradeOnInit && !s.restored))
+	s.tf.SetStdout(nil)
+	if workspace := s.Inputs.Spec.WorkspaceName(); err == nil && workspace != api.DefaultWorkspace {
+		if err = s.tf.WorkspaceSelect(ctx, workspace); err != nil && ctx.Err() == nil {
+			err = s.tf.WorkspaceNew(ctx, workspace)
+		}
+	}
+	return s.plainError(err)
+}
+
+// initProgress leaves out init's advice for people at a terminal.
+func (s *Session) initProgress(line string) {
+	for _, prefix := range []string{"Initializing ", "Upgrading ", "Downloading ", "- "} {
+		if strings.HasPrefix(line, prefix) {
+			s.print(line)
+		}
+	}
+}
+
+// plainError is the error of a command that has no JSON form.
+func (s *Session) plainError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(s.Masker.Hide(humanErrors(err.Error())))
+}

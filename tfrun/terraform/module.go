@@ -1,0 +1,121 @@
+package terraform
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclparse"
+	"github.com/zclconf/go-cty/cty"
+
+	api "terrahook/api/v1alpha1"
+)
+
+// module is what has to be known of the root module before init.
+type module struct {
+	// backend is the type of its remote backend, if it has one.
+	backend          string
+	requiredVersions []string
+}
+
+var (
+	fileSchema     = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}}}
+	settingsSchema = &hcl.BodySchema{
+		Attributes: []hcl.AttributeSchema{{Name: "required_version"}},
+		Blocks:     []hcl.BlockHeaderSchema{{Type: "backend", LabelNames: []string{"type"}}, {Type: "cloud"}},
+	}
+)
+
+// readModule passes over syntax errors, which init reports better.
+func readModule(dir string, binary api.Binary) (*module, error) {
+	names, err := configurationFiles(dir, binary)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("the source has no such folder; correct it")
+	}
+	if err != nil {
+		return nil, err
+	}
+	// With no configuration, the plan would be to destroy everything.
+	if len(names) == 0 {
+		return nil, errors.New("that folder has no .tf file; name the root module's folder")
+	}
+	m, parser := &module{}, hclparse.NewParser()
+	for _, name := range names {
+		parse := parser.ParseHCLFile
+		if strings.HasSuffix(name, ".json") {
+			parse = parser.ParseJSONFile
+		}
+		file, _ := parse(filepath.Join(dir, name))
+		if file == nil || file.Body == nil {
+			continue
+		}
+		content, _, _ := file.Body.PartialContent(fileSchema)
+		for _, block := range content.Blocks {
+			m.readSettings(block.Body, isOverride(name))
+		}
+	}
+	return m, nil
+}
+
+func (m *module) readSettings(body hcl.Body, override bool) {
+	content, _, _ := body.PartialContent(settingsSchema)
+	for _, block := range content.Blocks {
+		m.backend = append(block.Labels, block.Type)[0]
+		if m.backend == "local" {
+			m.backend = "" // Local state would end with the Pod.
+		}
+	}
+	if attribute := content.Attributes["required_version"]; attribute != nil {
+		if value, problems := attribute.Expr.Value(nil); !problems.HasErrors() && value.Type() == cty.String {
+			if override {
+				m.requiredVersions = nil
+			}
+			m.requiredVersions = append(m.requiredVersions, value.AsString())
+		}
+	}
+}
+
+// configurationFiles returns the names of the files that the program loads from a module's folder, overrides last.
+func configurationFiles(dir string, binary api.Binary) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	present := map[string]bool{}
+	for _, entry := range entries {
+		present[entry.Name()] = true
+	}
+	var primary, overrides []string
+	for _, entry := range entries {
+		name := entry.Name()
+		stem, extension, format := splitName(name)
+		loaded := extension == ".tf"
+		if binary == api.BinaryTofu {
+			loaded = extension == ".tofu" || loaded && !present[stem+".tofu"+format]
+		}
+		switch {
+		case !loaded || entry.IsDir() || strings.HasPrefix(name, ".") || name == overrideFile:
+		case isOverride(name):
+			overrides = append(overrides, name)
+		default:
+			primary = append(primary, name)
+		}
+	}
+	return slices.Concat(primary, overrides), nil
+}
+
+// splitName takes "main.tf.json" apart into "main", ".tf" and ".json".
+func splitName(name string) (stem, extension, format string) {
+	base := strings.TrimSuffix(name, ".json")
+	extension = filepath.Ext(base)
+	return strings.TrimSuffix(base, extension), extension, name[len(base):]
+}
+
+func isOverride(name string) bool {
+	stem, _, _ := splitName(name)
+	return stem == "override" || strings.HasSuffix(stem, "_override")
+}

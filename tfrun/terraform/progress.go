@@ -1,0 +1,106 @@
+package terraform
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// lineWriter relies on terraform-exec, which writes one whole line at a time, however long.
+type lineWriter func(line string)
+
+func (handle lineWriter) Write(line []byte) (int, error) {
+	handle(strings.TrimRight(string(line), "\r\n"))
+	return len(line), nil
+}
+
+// progress turns the JSON stream of a plan or an apply into log lines. The human stream won't do:
+// it prints outputs. Diagnostics are held back until the sensitive outputs are known.
+type progress struct {
+	session     *Session
+	diagnostics []tfjson.Diagnostic
+}
+
+// A resource's ID is often an output, and may be a sensitive one that is not known yet.
+var idSuffix = regexp.MustCompile(`(?s) \[(id|name)=.*\]$`)
+
+func (p *progress) line(line string) {
+	var message struct {
+		Type       string            `json:"type"`
+		Text       string            `json:"@message"`
+		Diagnostic tfjson.Diagnostic `json:"diagnostic"`
+	}
+	if json.Unmarshal([]byte(line), &message) != nil {
+		return
+	}
+	switch message.Type {
+	case "diagnostic":
+		p.diagnostics = append(p.diagnostics, message.Diagnostic)
+	case "version", "outputs":
+	default:
+		p.session.print(idSuffix.ReplaceAllString(message.Text, ""))
+	}
+}
+
+// finish logs the warnings, and returns the errors of a command that ended with err.
+func (p *progress) finish(err error) error {
+	var failures []string
+	for _, diagnostic := range p.diagnostics {
+		if diagnostic.Severity == tfjson.DiagnosticSeverityError {
+			failures = append(failures, describe(diagnostic))
+		} else {
+			p.session.print("Warning: " + describe(diagnostic))
+		}
+	}
+	if err == nil || len(failures) == 0 {
+		return p.session.plainError(err)
+	}
+	return errors.New(p.session.Masker.Hide(strings.Join(failures, "\n\n")))
+}
+
+func (p *progress) saw(summary string) bool {
+	for _, diagnostic := range p.diagnostics {
+		if diagnostic.Summary == summary {
+			return true
+		}
+	}
+	return false
+}
+
+// describe leaves out the snippet, which quotes source lines and the values of variables.
+func describe(diagnostic tfjson.Diagnostic) string {
+	text := diagnostic.Summary
+	if at := diagnostic.Range; at != nil {
+		text += fmt.Sprintf(" (%s:%d)", at.Filename, at.Start.Line)
+	}
+	if diagnostic.Detail != "" {
+		text += ": " + strings.TrimSpace(diagnostic.Detail)
+	}
+	return text
+}
+
+var (
+	firstError   = regexp.MustCompile(`(?m)^Error: `)
+	snippetLine  = regexp.MustCompile(`(?m)^ +(\d+:|[├│]).*\n`)
+	errorHeading = regexp.MustCompile(`(?m)^Error: (.*)$`)
+)
+
+// humanErrors returns the errors in a command's standard error, one a line and without snippets.
+func humanErrors(stderr string) string {
+	if at := firstError.FindStringIndex(stderr); at != nil {
+		stderr = stderr[at[0]:]
+	}
+	stderr = errorHeading.ReplaceAllString(snippetLine.ReplaceAllString(stderr, ""), "\x00$1:")
+	var failures []string
+	for failure := range strings.SplitSeq(stderr, "\x00") {
+		// Terraform 1.x opens a failed init with a paragraph that says nothing about the cause.
+		if failure = strings.Join(strings.Fields(failure), " "); failure != "" && !strings.Contains(failure, "encountered problems during initiali") {
+			failures = append(failures, strings.TrimSuffix(failure, ":"))
+		}
+	}
+	return strings.Join(failures, "\n\n")
+}

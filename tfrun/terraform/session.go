@@ -1,0 +1,147 @@
+// Package terraform drives OpenTofu or Terraform in one root module. Nothing that it logs, and no
+// error that it returns, holds an output's value.
+package terraform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/mask"
+)
+
+// Config says where a session works, and with what.
+type Config struct {
+	Inputs *job.Inputs
+	// SourceDir holds the source. ScratchDir takes the files that must not be part of it.
+	SourceDir, ScratchDir string
+	Log                   io.Writer
+	// Masker learns the sensitive outputs as the session comes across them.
+	Masker *mask.Masker
+}
+
+// Session is one program in one root module. Init comes before its other commands.
+type Session struct {
+	Config
+	tf        *tfexec.Terraform
+	moduleDir string
+	binary    api.Binary
+	version   *version.Version
+	module    *module
+	// fetched is the source as it was before Terraform touched it.
+	fetched fileStamps
+	// restored says that the lock file and the plan come from a bundle.
+	restored bool
+}
+
+// ErrBinaryUnusable says that the program is missing, or has the wrong version.
+var ErrBinaryUnusable = errors.New("no usable program")
+
+// Open finds the program, and checks that it may run the module.
+func Open(ctx context.Context, config Config) (*Session, error) {
+	spec := &config.Inputs.Spec
+	s := &Session{Config: config, moduleDir: filepath.Join(config.SourceDir, spec.Path)}
+	program, err := s.findProgram()
+	if err != nil {
+		return nil, err
+	}
+	if s.module, err = readModule(s.moduleDir, s.binary); err != nil {
+		return nil, fmt.Errorf("spec.path %q: %w", cmp.Or(spec.Path, "."), err)
+	}
+	if s.tf, err = tfexec.NewTerraform(s.moduleDir, program); err != nil {
+		return nil, err
+	}
+	// An interrupted Terraform is killed after this long. Until then it is saving state.
+	if err := s.tf.SetWaitDelay(spec.Runner.GracePeriod()); err != nil {
+		return nil, err
+	}
+	if s.version, _, err = s.tf.Version(ctx, false); err != nil {
+		return nil, fmt.Errorf("%w: %s does not tell its version: %s", ErrBinaryUnusable, program, humanErrors(err.Error()))
+	}
+	if err := s.checkVersion(); err != nil {
+		return nil, err
+	}
+	if s.fetched, err = stampFiles(s.SourceDir); err != nil {
+		return nil, err
+	}
+	if err := s.writeVariables(); err != nil {
+		return nil, err
+	}
+	return s, s.setEnvironment()
+}
+
+// Binary names the program and its version.
+func (s *Session) Binary() string { return fmt.Sprintf("%s %s", s.binary, s.version) }
+
+// OwnBackend is the type of the remote backend that the module names, if it names one.
+func (s *Session) OwnBackend() string { return s.module.backend }
+
+func (s *Session) findProgram() (string, error) {
+	candidates := []api.Binary{api.BinaryTofu, api.BinaryTerraform}
+	if chosen := s.Inputs.Spec.Runner.Binary; chosen != "" && chosen != api.BinaryAuto {
+		candidates = []api.Binary{chosen}
+	}
+	for _, s.binary = range candidates {
+		if program, err := exec.LookPath(string(s.binary)); err == nil {
+			return program, nil
+		}
+	}
+	return "", fmt.Errorf("%w: %s is not on PATH; install it, or change spec.runner.binary or spec.runner.image", ErrBinaryUnusable, candidates[0])
+}
+
+func (s *Session) checkVersion() error {
+	check := func(where, constraint string) error {
+		parsed, err := version.NewConstraint(constraint)
+		if err != nil {
+			return fmt.Errorf("%w: %s is %q, which is no version constraint; write one like \">= 1.10\"", ErrBinaryUnusable, where, constraint)
+		}
+		if !parsed.Check(s.version.Core()) {
+			return fmt.Errorf("%w: %s is %q, and this is %s; change that, spec.runner.binary or spec.runner.image", ErrBinaryUnusable, where, constraint, s.Binary())
+		}
+		return nil
+	}
+	var errs []error
+	if constraint := s.Inputs.Spec.Runner.Version; constraint != "" {
+		errs = append(errs, check("spec.runner.version", constraint))
+	}
+	for _, constraint := range s.module.requiredVersions {
+		errs = append(errs, check("the module's required_version", constraint))
+	}
+	return cmp.Or(append(errs, nil)...)
+}
+
+func (s *Session) setEnvironment() error {
+	// SetEnv refuses TF_VAR_ and TF_CLI_ARGS_, but keeps this very map, so it is filled afterwards.
+	env := map[string]string{}
+	if err := s.tf.SetEnv(env); err != nil {
+		return err
+	}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
+	delete(env, "TF_DATA_DIR")
+	env["CHECKPOINT_DISABLE"] = "1"
+	maps.Copy(env, s.earlyVariables(env))
+	return nil
+}
+
+func (s *Session) atLeast(minimum string) bool {
+	return s.version.Core().GreaterThanOrEqual(version.Must(version.NewVersion(minimum)))
+}
+
+func (s *Session) print(text string) {
+	_, _ = fmt.Fprintln(s.Log, s.Masker.Hide(text))
+}

@@ -1,0 +1,89 @@
+package terraform
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"terrahook/tfrun/job"
+)
+
+// State is what a run needs to know of the state.
+type State struct {
+	Lineage string
+	// HasResources leaves data sources aside.
+	HasResources bool
+	// Outputs holds those that are not null, by name, each with its value.
+	Outputs []job.Output
+}
+
+// State reads the state.
+func (s *Session) State(ctx context.Context) (*State, error) {
+	pulled, err := s.tf.StatePull(ctx)
+	if err != nil {
+		return nil, s.plainError(err)
+	}
+	state, err := parseState(pulled)
+	if err != nil {
+		return nil, err
+	}
+	for _, output := range state.Outputs {
+		if !output.Sensitive {
+			continue
+		}
+		if job.IsString(output.Type) {
+			s.Masker.Add(string(output.Value))
+		} else {
+			s.Masker.AddJSON(output.Value)
+		}
+	}
+	return state, nil
+}
+
+// parseState keeps values as text, so that a number keeps every digit.
+func parseState(pulled string) (*State, error) {
+	var file struct {
+		Lineage string
+		Outputs map[string]struct {
+			Value, Type json.RawMessage
+			Sensitive   bool
+		}
+		Resources []struct {
+			Mode      string
+			Instances []struct{}
+		}
+	}
+	// OpenTofu prints warnings about its configuration before the JSON. No state prints no JSON.
+	if start := strings.Index("\n"+pulled, "\n{"); start >= 0 && json.NewDecoder(strings.NewReader(pulled[start:])).Decode(&file) != nil {
+		return nil, errors.New("the state is not JSON of a format that is known")
+	}
+	state := &State{Lineage: file.Lineage}
+	for _, resource := range file.Resources {
+		state.HasResources = state.HasResources || resource.Mode == "managed" && len(resource.Instances) > 0
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.Outputs)) {
+		found := file.Outputs[name]
+		output := job.Output{Name: name, Sensitive: found.Sensitive, Type: compact(found.Type), Value: compact(found.Value)}
+		if string(output.Value) == "null" {
+			continue
+		}
+		var text string
+		if json.Unmarshal(output.Value, &text) == nil {
+			output.Value = []byte(text)
+		}
+		output.Size = len(output.Value)
+		state.Outputs = append(state.Outputs, output)
+	}
+	return state, nil
+}
+
+// compact takes JSON that has been parsed once.
+func compact(valid json.RawMessage) []byte {
+	var buffer bytes.Buffer
+	_ = json.Compact(&buffer, valid)
+	return buffer.Bytes()
+}
