@@ -37,6 +37,10 @@ func (s *snapshot) pollAt() time.Time {
 		return never
 	}
 	last := s.record.Source.At
+	if plan := s.record.Plan; plan != nil {
+		// From the same moment as planAt, or a poll would run just ahead of every routine plan.
+		last = latest(last, latest(plan.At, plan.AppliedAt))
+	}
 	if s.failure != nil {
 		last = latest(last, s.failure.At)
 	}
