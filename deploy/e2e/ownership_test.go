@@ -59,7 +59,7 @@ func TestForeignSecretIsLeftAlone(t *testing.T) {
 			return nil
 		})
 		failed := app.awaitReason(metav1.ConditionFalse, v1alpha1.ReasonOutputsWritingFailed)
-		if message := ready(failed).Message; !strings.Contains(message, "Secret outputs") {
+		if message := ready(failed).Message; !strings.Contains(message, "Secret named outputs") {
 			t.Errorf("the message does not name the Secret: %s", message)
 		}
 
