@@ -35,7 +35,7 @@ func (r *run) claim(ctx context.Context) error {
 		if busy, err := r.earlierRecordInUse(ctx, record); err != nil {
 			return err
 		} else if busy {
-			if !pause(ctx, time.Second) {
+			if !r.pause(ctx, time.Second) {
 				return context.Cause(ctx)
 			}
 			continue

@@ -13,10 +13,10 @@ func (r *run) stateLost(found *terraform.Plan) bool {
 	return r.marker.Resources && !found.FoundResources && !emptiedByUs
 }
 
-// markState notes a state that has been found with resources.
+// markState notes a state that is not lost.
 func (r *run) markState(ctx context.Context, state *terraform.State) error {
 	if !state.HasResources {
-		return nil
+		return r.marker.Remove(ctx)
 	}
 	r.marker.Lineage, r.marker.Resources, r.marker.Emptying = state.Lineage, true, false
 	return r.marker.Save(ctx)
@@ -39,14 +39,8 @@ func (r *run) markApplied(ctx context.Context, state *terraform.State, succeeded
 	switch {
 	case state == nil:
 		return nil
-	case state.HasResources:
-		return r.markState(ctx, state)
-	case succeeded:
-		return r.marker.Remove(ctx)
-	case state.Lineage == r.marker.Lineage:
-		// A replacement has destroyed the last resource, and failed to create the new one.
-		r.marker.Resources = false
-		return r.marker.Save(ctx)
+	case !state.HasResources && !succeeded && state.Lineage != r.marker.Lineage:
+		return nil // It has not been emptied, but replaced.
 	}
-	return nil
+	return r.markState(ctx, state)
 }

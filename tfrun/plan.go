@@ -29,7 +29,7 @@ func (r *run) plan(ctx context.Context) error {
 	r.record.Plan = plan
 	r.sight(plan.Revision) // The next poll and the next plan count from the same moment.
 	plan.At = r.record.Source.At
-	if !plan.StateLost {
+	if !plan.StateLost && found.FoundResources == found.State.HasResources {
 		if err := r.markState(ctx, found.State); err != nil {
 			return err
 		}

@@ -35,6 +35,8 @@ type Runner struct {
 	Source source.Source
 	// Open, if set, takes the place of terraform.Open.
 	Open func(context.Context, terraform.Config) (Terraform, error)
+	// After, if set, takes the place of time.After.
+	After func(time.Duration) <-chan time.Time
 }
 
 // Terraform is one program in one root module. See terraform.Session.
@@ -120,7 +122,7 @@ func (r *run) readJob(ctx context.Context) (*job.Job, error) {
 		if err == nil {
 			break
 		}
-		if !apierrors.IsNotFound(err) || r.Now().After(deadline) || !pause(ctx, 100*time.Millisecond) {
+		if !apierrors.IsNotFound(err) || r.Now().After(deadline) || !r.pause(ctx, 100*time.Millisecond) {
 			return nil, fmt.Errorf("the job can't be read; the object's events say whether it could be created: %w", err)
 		}
 	}
@@ -136,11 +138,15 @@ func (r *run) logf(format string, arguments ...any) {
 }
 
 // pause reports false if the context ends first.
-func pause(ctx context.Context, duration time.Duration) bool {
+func (r *run) pause(ctx context.Context, duration time.Duration) bool {
+	after := time.After
+	if r.After != nil {
+		after = r.After
+	}
 	select {
 	case <-ctx.Done():
 		return false
-	case <-time.After(duration):
+	case <-after(duration):
 		return true
 	}
 }

@@ -23,9 +23,9 @@ func (f Folder) Latest(context.Context) (string, error) {
 	return f.walk(func(string, fs.FileMode, []byte) error { return nil })
 }
 
-// Fetch copies the working copy as it is now.
-func (f Folder) Fetch(_ context.Context, dir, revision string) (string, error) {
-	found, err := f.walk(func(name string, mode fs.FileMode, content []byte) error {
+// Fetch copies the working copy as it is now. It has no other revision.
+func (f Folder) Fetch(_ context.Context, dir, _ string) (string, error) {
+	return f.walk(func(name string, mode fs.FileMode, content []byte) error {
 		if mode.IsRegular() {
 			return WriteFile(dir, name, content, mode.Perm()|0o600)
 		}
@@ -35,10 +35,6 @@ func (f Folder) Fetch(_ context.Context, dir, revision string) (string, error) {
 		}
 		return os.Symlink(string(content), link)
 	})
-	if err == nil && revision != "" && revision != found {
-		err = fmt.Errorf("the files in %s have changed since the plan was made; run again", f.Path)
-	}
-	return found, err
 }
 
 // walk visits each file with its content, and each link with its target, and returns their revision.

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	api "terrahook/api/v1alpha1"
 	"terrahook/tfrun/job"
 )
 
@@ -55,4 +56,13 @@ func (r *RecordSecret) Swap(ctx context.Context, record *job.Record) (bool, erro
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// ReadRecord returns an object's record, for a reader that will not write it.
+func (n Namespace) ReadRecord(ctx context.Context, object *api.Terraform) (*job.Record, error) {
+	var secret corev1.Secret
+	if err := n.Get(ctx, Secrets, job.RecordName(job.Ref{Name: object.Name, UID: object.UID}), &secret); err != nil {
+		return nil, err
+	}
+	return job.DecodeRecord(secret.Data)
 }

@@ -25,7 +25,7 @@ func (s *Session) Apply(ctx context.Context) (*State, error) {
 			options = append(options, tfexec.VarFile(file))
 		}
 	}
-	progress := &progress{session: s}
+	progress := &progress{session: s, applying: true}
 	applyErr := s.tf.ApplyJSON(ctx, lineWriter(progress.line), options...)
 	s.tf.SetStdout(nil)
 	if applyErr != nil && (progress.saw("Saved plan is stale") || progress.saw("Saved plan does not match the given state")) {

@@ -21,7 +21,9 @@ func (handle lineWriter) Write(line []byte) (int, error) {
 // progress turns the JSON stream of a plan or an apply into log lines. The human stream won't do:
 // it prints outputs. Diagnostics are held back until the sensitive outputs are known.
 type progress struct {
-	session     *Session
+	session *Session
+	// applying says that the planned changes, which an apply repeats, are old news.
+	applying    bool
 	diagnostics []tfjson.Diagnostic
 }
 
@@ -42,6 +44,9 @@ func (p *progress) line(line string) {
 		p.diagnostics = append(p.diagnostics, message.Diagnostic)
 	case "version", "outputs":
 	default:
+		if p.applying && message.Type == "planned_change" {
+			return
+		}
 		p.session.print(idSuffix.ReplaceAllString(message.Text, ""))
 	}
 }

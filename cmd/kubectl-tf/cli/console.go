@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Console talks to a person.
+type Console struct {
+	io.Writer
+	in *bufio.Reader
+}
+
+// NewConsole returns a console on these streams.
+func NewConsole(in io.Reader, out io.Writer) Console {
+	return Console{Writer: out, in: bufio.NewReader(in)}
+}
+
+// Printf writes to the console.
+func (c Console) Printf(format string, arguments ...any) {
+	_, _ = fmt.Fprintf(c.Writer, format, arguments...)
+}
+
+// Confirm asks a question. Anything but yes is no, the end of the input and an interrupt included.
+func (c Console) Confirm(ctx context.Context, question string) bool {
+	c.Printf("%s [y/N] ", question)
+	answers := make(chan string, 1)
+	go func() {
+		line, _ := c.in.ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	defer c.Printf("\n")
+	select {
+	case answer := <-answers:
+		return answer == "y" || answer == "yes"
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,39 @@
+// Package cli holds what the plugin's verbs share: exit codes and questions.
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+)
+
+// Exit codes.
+const (
+	ExitOK       = 0
+	ExitNotReady = 1
+	ExitBadInput = 2
+)
+
+type failure struct{ error }
+
+// Failure marks an error as the outcome of a command whose input was fine.
+func Failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+// Execute runs a command, prints its error, and returns the exit code.
+func Execute(ctx context.Context, command *cobra.Command) int {
+	command.SilenceUsage = true
+	err := command.ExecuteContext(ctx)
+	switch _, failed := errors.AsType[failure](err); {
+	case failed:
+		return ExitNotReady
+	case err != nil:
+		return ExitBadInput
+	}
+	return ExitOK
+}

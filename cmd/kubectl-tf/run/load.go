@@ -1,0 +1,111 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	strictjson "sigs.k8s.io/json"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/cmd/kubectl-tf/manifest"
+	"terrahook/tfrun/storage"
+)
+
+// load puts the documents into the cluster, and refuses what an API server would refuse.
+func (s *session) load(ctx context.Context, documents []manifest.Document) error {
+	for _, document := range documents {
+		var err error
+		switch kind := document.GroupVersionKind(); {
+		case kind == api.GroupVersionKind:
+			err = s.loadTerraform(ctx, document)
+		case kind == storage.Secrets:
+			err = s.loadSecret(ctx, document)
+		case kind == storage.ConfigMaps:
+			configMap := &corev1.ConfigMap{}
+			if err = decode(document, configMap); err == nil {
+				err = s.create(ctx, document, configMap)
+			}
+		case kind.Kind == api.Kind:
+			err = document.Errorf("apiVersion %s is not served; use %s", document.GetAPIVersion(), api.APIVersion)
+		default:
+			s.console.Printf("Skipping %s %s\n", kind.Kind, document.GetName())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(s.given) == 0 {
+		return errors.New("the files hold no Terraform object")
+	}
+	return nil
+}
+
+func (s *session) loadTerraform(ctx context.Context, document manifest.Document) error {
+	object := &api.Terraform{}
+	if err := decode(document, object); err != nil {
+		return err
+	}
+	if err := object.Validate(); err != nil {
+		return document.Errorf("%w", err)
+	}
+	given := object.Spec
+	// The person at the console approves, and nobody waits for a retry or an interval.
+	object.Spec.ApprovePlan, object.Spec.Remediation.Retries = "", new(int32(0))
+	object.Spec.Interval, object.Spec.Source.Interval = "87600h", ""
+	object.Status = api.TerraformStatus{}
+	if err := s.create(ctx, document, object); err != nil {
+		return err
+	}
+	s.given[object.UID] = given
+	return nil
+}
+
+func (s *session) loadSecret(ctx context.Context, document manifest.Document) error {
+	secret := &corev1.Secret{}
+	if err := decode(document, secret); err != nil {
+		return err
+	}
+	data := map[string][]byte{}
+	maps.Copy(data, secret.Data)
+	for key, value := range secret.StringData {
+		data[key] = []byte(value)
+	}
+	secret.Data, secret.StringData = data, nil
+	return s.create(ctx, document, secret)
+}
+
+func decode(document manifest.Document, into any) error {
+	encoded, err := json.Marshal(document.Object)
+	if err != nil {
+		return document.Errorf("%w", err)
+	}
+	unknownFields, err := strictjson.UnmarshalStrict(encoded, into)
+	if err = cmp.Or(err, errors.Join(unknownFields...)); err != nil {
+		return document.Errorf("%w", err)
+	}
+	return nil
+}
+
+func (s *session) create(ctx context.Context, document manifest.Document, object metav1.Object) error {
+	// Both become folder names.
+	namespace := cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)
+	if faults := validation.IsDNS1123Subdomain(object.GetName()); len(faults) > 0 {
+		return document.Errorf("metadata.name: %s", strings.Join(faults, "; "))
+	}
+	if faults := validation.IsDNS1123Label(namespace); len(faults) > 0 {
+		return document.Errorf("metadata.namespace: %s", strings.Join(faults, "; "))
+	}
+	err := s.cluster.Namespace(namespace).Create(ctx, document.GroupVersionKind(), object)
+	if apierrors.IsAlreadyExists(err) {
+		return document.Errorf("it is given twice; keep one")
+	}
+	return err
+}
