@@ -1,0 +1,206 @@
+package scenarios
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/hooks/pod"
+	"terrahook/metacontroller/local"
+	"terrahook/tfrun"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/storage"
+	"terrahook/tfrun/terraform"
+)
+
+// The points at which a process gives way, so that a test can act between any two of its steps.
+const (
+	atAPI      = "api"
+	atSleep    = "sleep"
+	atPlanned  = "planned"
+	atApplying = "applying"
+	atApplied  = "applied"
+)
+
+// process is a real runner, run as a coroutine.
+type process struct {
+	world  *world
+	pod    *corev1.Pod
+	owner  string
+	ticket job.Ticket
+
+	next      func() (string, bool)
+	stop      func()
+	yield     func(string) bool
+	interrupt context.CancelFunc
+	// at is the point that it has reached, and paused says that a script holds it there.
+	at     string
+	paused bool
+
+	code     int
+	noResult error
+
+	// It executes from when it has Terraform at hand, and so inputs, until it has published.
+	inputs    *job.Inputs
+	published bool
+	plan      *terraform.Plan
+	// lastRead is the object as it last read it, after all that takes time.
+	lastRead *api.Terraform
+}
+
+type killed struct{}
+
+func (w *world) spawn(runPod *corev1.Pod) *process {
+	p := &process{world: w, pod: runPod, owner: metav1.GetControllerOf(runPod).Name}
+	_, p.ticket = pod.Ticket(runPod)
+	runner := value(w.Start(runPod))
+	runner.Log, runner.Namespace.API = &w.logs, watchedAPI{w.Store, p}
+	runner.After = func(time.Duration) <-chan time.Time {
+		p.reach(atSleep)
+		return time.After(0)
+	}
+	w.equip(runner, runPod)
+	open := runner.Open
+	runner.Open = func(ctx context.Context, config terraform.Config) (tfrun.Terraform, error) {
+		w.checker.executes(p)
+		p.inputs = config.Inputs
+		opened, err := open(ctx, config)
+		return watchedTerraform{opened, p}, err
+	}
+
+	var ctx context.Context
+	ctx, p.interrupt = context.WithCancel(w.ctx)
+	p.next, p.stop = iter.Pull(func(yield func(string) bool) {
+		defer func() {
+			if cause := recover(); cause != nil && cause != (killed{}) {
+				panic(cause)
+			}
+		}()
+		p.yield = yield
+		p.code, p.noResult = runner.Run(ctx)
+	})
+	return p
+}
+
+func (p *process) String() string {
+	name := fmt.Sprintf("%s: run %d (%s)", p.owner, p.ticket.Run, p.ticket.Kind)
+	if p.ticket.Attempt > 1 {
+		name += fmt.Sprintf(", attempt %d,", p.ticket.Attempt)
+	}
+	return name
+}
+
+func (p *process) reach(point string) {
+	if !p.yield(point) {
+		panic(killed{})
+	}
+}
+
+// step runs the process to its next point, and reports false if it has ended instead.
+func (p *process) step() (alive bool) {
+	if live := p.world.pod(p.pod.UID); live == nil || live.DeletionTimestamp != nil {
+		p.interrupt()
+	}
+	if p.at, alive = p.next(); !alive {
+		outcome := map[int]string{job.ExitSucceeded: "succeeded", job.ExitFailed: "failed"}[p.code]
+		if p.noResult != nil {
+			outcome = "left no result: " + p.noResult.Error()
+		}
+		p.world.tell("%s %s", p, outcome)
+		p.reap(func() error { return p.world.End(p.pod, p.code, p.noResult) })
+	}
+	return alive
+}
+
+// kill ends the process where it stands. With no reason, its Pod vanishes too.
+func (p *process) kill(reason string) {
+	w := p.world
+	p.stop()
+	w.tell("%s was killed", p)
+	p.reap(func() error {
+		if reason == "" {
+			return w.Store.Delete(w.ctx, storage.Pods, p.pod.Namespace, p.pod.Name)
+		}
+		return w.Report(p.pod, corev1.PodFailed, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+			ExitCode: 137, Reason: reason, FinishedAt: metav1.NewTime(w.now),
+		}})
+	})
+}
+
+func (p *process) reap(report func() error) {
+	w := p.world
+	p.interrupt()
+	w.processes = slices.DeleteFunc(w.processes, func(other *process) bool { return other == p })
+	if w.pod(p.pod.UID) != nil {
+		must(report())
+		w.setPodFinalizers(p.pod)
+	}
+}
+
+// watchedAPI gives way before each read and write. Events are made in the background, and pass.
+type watchedAPI struct {
+	*local.Store
+	process *process
+}
+
+func (a watchedAPI) Get(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*local.Object, error) {
+	a.process.reach(atAPI)
+	object, err := a.Store.Get(ctx, kind, namespace, name)
+	if kind == api.GroupVersionKind && err == nil && name == a.process.owner {
+		a.process.lastRead = typed[api.Terraform](object)
+	}
+	return object, err
+}
+
+func (a watchedAPI) Create(ctx context.Context, object *local.Object) (*local.Object, error) {
+	if object.GroupVersionKind() == storage.Events {
+		a.process.world.checker.sawEvent(object)
+		return object, nil
+	}
+	a.process.reach(atAPI)
+	return a.Store.Create(ctx, object)
+}
+
+func (a watchedAPI) Update(ctx context.Context, object *local.Object) (*local.Object, error) {
+	a.process.reach(atAPI)
+	return a.Store.Update(ctx, object)
+}
+
+// watchedTerraform tells the checker what Terraform has really done.
+type watchedTerraform struct {
+	tfrun.Terraform
+	process *process
+}
+
+func (t watchedTerraform) Init(ctx context.Context, backend terraform.Backend) error {
+	defer func() { t.process.lastRead = nil }()
+	return t.Terraform.Init(ctx, backend)
+}
+
+func (t watchedTerraform) Plan(ctx context.Context) (*terraform.Plan, error) {
+	p := t.process
+	plan, err := t.Terraform.Plan(ctx)
+	if p.plan, p.lastRead = plan, nil; err == nil {
+		p.world.checker.planned(p)
+		p.reach(atPlanned)
+	}
+	return plan, err
+}
+
+func (t watchedTerraform) Apply(ctx context.Context) (*terraform.State, error) {
+	p := t.process
+	p.world.checker.applies(p)
+	p.reach(atApplying)
+	state, err := t.Terraform.Apply(ctx)
+	p.world.now = p.world.now.Add(time.Millisecond) // It takes time, and what is due next counts from its end.
+	p.world.checker.applied(p, state, err)
+	p.reach(atApplied)
+	return state, err
+}

@@ -1,0 +1,189 @@
+package scenarios
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/cmd/kubectl-tf/localcluster"
+	"terrahook/metacontroller/local"
+	"terrahook/tfrun"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/storage"
+)
+
+const (
+	namespace = "default"
+	// kubeletFinalizer keeps a deleted Pod in the store until its process has ended, as a grace period does.
+	kubeletFinalizer = "test/kubelet"
+	brokenImage      = "broken"
+)
+
+// world is a cluster with a clock, a kubelet and an invariant checker.
+type world struct {
+	*localcluster.Cluster
+	ctx     context.Context
+	now     time.Time
+	checker *checker
+	// equip gives a runner its folders, its source and its Terraform.
+	equip     func(*tfrun.Runner, *corev1.Pod)
+	processes []*process
+	logs      syncBuffer
+	// trace tells the story: runs, changes of Ready, and writes of outputs Secrets.
+	trace []string
+}
+
+func newWorld(ctx context.Context) *world {
+	w := &world{ctx: ctx, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+	w.Cluster = localcluster.New(func() time.Time { return w.now })
+	w.checker = newChecker(w)
+	w.Hooks = w.checker
+	w.Store.Observer = func(before, after *local.Object) {
+		w.checker.observe(before, after)
+		w.narrate(before, after)
+	}
+	return w
+}
+
+func (w *world) tell(format string, arguments ...any) {
+	w.trace = append(w.trace, fmt.Sprintf(format, arguments...))
+}
+
+func (w *world) narrate(before, after *local.Object) {
+	object := either(after, before)
+	switch {
+	case object.GetKind() == api.Kind && after == nil:
+		w.tell("%s is gone", object.GetName())
+	case object.GetKind() == api.Kind && readyOf(before) != readyOf(after):
+		w.tell("%s: %s", object.GetName(), readyOf(after))
+	case object.GetKind() == "Secret" && roleOf(object) == job.RoleOutputs && (w.checker.syncing || after == nil):
+		verb := "updated"
+		if before == nil {
+			verb = "created"
+		} else if after == nil {
+			verb = "deleted"
+		}
+		w.tell("Secret %s %s", object.GetName(), verb)
+	}
+}
+
+// controllerDoes marks the writes of a sync as the controller's.
+func (w *world) controllerDoes(sync func() error) error {
+	w.checker.syncing = true
+	defer func() { w.checker.syncing = false }()
+	return sync()
+}
+
+// startPods starts each new Pod, unless its image is broken.
+func (w *world) startPods() {
+	for _, pod := range w.Pods() {
+		if pod.Status.Phase == "" {
+			w.startPod(pod)
+		}
+	}
+}
+
+func (w *world) startPod(pod *corev1.Pod) {
+	if pod.Spec.Containers[0].Image == brokenImage {
+		must(w.Report(pod, corev1.PodPending, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}))
+		return
+	}
+	w.setPodFinalizers(pod, kubeletFinalizer)
+	w.processes = append(w.processes, w.spawn(pod))
+}
+
+func (w *world) setPodFinalizers(pod *corev1.Pod, finalizers ...string) {
+	_ = w.Store.Patch(storage.Pods, pod.Namespace, pod.Name, func(live *local.Object) {
+		if live.GetUID() == pod.UID {
+			live.SetFinalizers(finalizers)
+		}
+	})
+}
+
+func (w *world) pod(uid types.UID) *corev1.Pod {
+	return find(w.Pods(), func(pod *corev1.Pod) bool { return pod.UID == uid })
+}
+
+func (w *world) object(name string) *api.Terraform {
+	return find(w.Objects(), func(object *api.Terraform) bool { return object.Name == name })
+}
+
+func (w *world) secrets() []*corev1.Secret {
+	return localcluster.All[corev1.Secret](w.Store, storage.Secrets)
+}
+
+func (w *world) secret(name string) *corev1.Secret {
+	return find(w.secrets(), func(secret *corev1.Secret) bool { return secret.Name == name })
+}
+
+func find[T any](items []*T, matches func(*T) bool) *T {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i]
+	}
+	return nil
+}
+
+func either(a, b *local.Object) *local.Object {
+	if a != nil {
+		return a
+	}
+	return b
+}
+
+func roleOf(object interface{ GetLabels() map[string]string }) job.Role {
+	return job.Role(object.GetLabels()[api.RoleLabel])
+}
+
+func readyOf(object *local.Object) string {
+	if object == nil {
+		return ""
+	}
+	status, _ := object.Object["status"].(map[string]any)
+	conditions, _ := status["conditions"].([]any)
+	if len(conditions) == 0 {
+		return ""
+	}
+	ready := conditions[0].(map[string]any)
+	return fmt.Sprintf("%s=%s %s", ready["type"], ready["status"], ready["reason"])
+}
+
+func typed[T any](object *local.Object) *T {
+	decoded := new(T)
+	must(storage.Decode(object, decoded))
+	return decoded
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func value[T any](result T, err error) T {
+	must(err)
+	return result
+}
+
+type syncBuffer struct {
+	mu     sync.Mutex
+	buffer bytes.Buffer
+}
+
+func (b *syncBuffer) Write(text []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.Write(text)
+}
+
+func (b *syncBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.String()
+}
