@@ -56,8 +56,9 @@ type stack struct {
 	// complete holds each set of outputs that a finished apply has left, oldest first.
 	complete [][]job.Output
 	// selections holds each writeOutputsToSecret that the spec has had.
-	selections   []*api.OutputsSecret
-	hasResources bool
+	selections []*api.OutputsSecret
+	// hasResources is by workspace.
+	hasResources map[string]bool
 	// plannedOnLostState is about the last plan.
 	plannedOnLostState bool
 }
@@ -77,7 +78,7 @@ func (c *checker) unless(holds bool, invariant int, format string, arguments ...
 
 func (c *checker) stack(name string) *stack {
 	if c.stacks[name] == nil {
-		c.stacks[name] = &stack{}
+		c.stacks[name] = &stack{hasResources: map[string]bool{}}
 	}
 	return c.stacks[name]
 }
@@ -257,7 +258,7 @@ func (c *checker) executes(p *process) {
 
 func (c *checker) planned(p *process) {
 	s := c.stack(p.owner)
-	s.plannedOnLostState = s.hasResources && !p.plan.FoundResources
+	s.plannedOnLostState = s.hasResources[p.inputs.Spec.WorkspaceName()] && !p.plan.FoundResources
 	if !p.plan.HasChanges && !s.plannedOnLostState {
 		s.complete = append(s.complete, p.plan.State.Outputs)
 	}
@@ -281,7 +282,7 @@ func (c *checker) applies(p *process) {
 func (c *checker) applied(p *process, state *terraform.State, err error) {
 	s := c.stack(p.owner)
 	if state != nil && !errors.Is(err, terraform.ErrStalePlan) {
-		s.hasResources = state.HasResources
+		s.hasResources[p.inputs.Spec.WorkspaceName()] = state.HasResources
 	}
 	if err == nil {
 		s.complete = append(s.complete, state.Outputs)

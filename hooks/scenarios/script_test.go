@@ -76,7 +76,7 @@ func (s *script) do(t *testing.T, step *datadriven.TestData) string {
 		step.Fatalf(t, "unknown verb %s", step.Cmd)
 	}
 	act(s)
-	if !step.HasArg("unseen") {
+	if !step.HasArg("unseen") && step.Cmd != "sync" {
 		s.settle()
 	}
 	if violations := s.checker.verdict(); len(violations) > 0 {
@@ -135,8 +135,20 @@ var actions = map[string]func(*script){
 		s.step.Input = fmt.Sprintf("metadata: {annotations: {%s: request-%s}}", api.ReconcileAnnotation, s.arg("token", "1"))
 		s.patch()
 	},
-	"commit": func(s *script) { s.repo.Commit(s.files()) },
-	"git":    func(s *script) { s.repo.Git(strings.Fields(s.step.Input)...) },
+	"commit": func(s *script) {
+		if from := s.arg("from", ""); from != "" {
+			must(os.CopyFS(s.repo.Dir, os.DirFS(from)))
+		}
+		s.repo.Commit(s.files())
+	},
+	"touch-state": func(s *script) {
+		path := filepath.Join(s.dir, "state", s.arg("name", "app"), "terraform.tfstate")
+		state := *decode[map[string]any](value(os.ReadFile(path)))
+		state["serial"] = state["serial"].(float64) + 1
+		must(os.WriteFile(path, value(json.Marshal(state)), 0o600))
+	},
+	"sync": func(s *script) { must(s.controllerDoes(func() error { return s.Settle(s.ctx) })) },
+	"git":  func(s *script) { s.repo.Git(strings.Fields(s.step.Input)...) },
 	"write": func(s *script) {
 		for name, content := range s.files() {
 			must(os.MkdirAll(filepath.Dir(filepath.Join(s.dir, name)), 0o700))
