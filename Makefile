@@ -29,7 +29,7 @@ verify: $(CONTROLLER_GEN)
 	go vet -tags e2e,record ./...
 	$(WITH) golangci-lint -- golangci-lint run
 	$(WITH) shellcheck -- shellcheck -x .ci/run deploy/scripts/* deploy/e2e/build-image deploy/e2e/run deploy/e2e/up
-	deploy/scripts/generate-crd $(CONTROLLER_GEN) | diff -u $(CRD) - || { echo "$(CRD) is out of date: run make generate"; exit 1; }
+	@deploy/scripts/generate-crd $(CONTROLLER_GEN) | diff -u $(CRD) - || { echo "$(CRD) is out of date: run make generate"; exit 1; }
 
 image:
 	$(BUILDER) build -t $(IMAGE) .
