@@ -8,6 +8,7 @@ const (
 	ConditionPlan        = "Plan"
 	ConditionApply       = "Apply"
 	ConditionOutput      = "Output"
+	ConditionHealthCheck = "HealthCheck"
 )
 
 // Reasons for which an object is Ready.
@@ -17,6 +18,7 @@ const (
 	ReasonNoDrift        = "NoDrift"
 	ReasonPlanOnly       = "PlanOnly"
 	ReasonOutputsWritten = "TerraformOutputsWritten"
+	ReasonChecksPassed   = "HealthChecksSucceed"
 )
 
 // Reasons for which an object waits.
@@ -29,12 +31,19 @@ const (
 	ReasonPodNotCreated        = "PodNotCreated"
 	ReasonPodUnschedulable     = "PodUnschedulable"
 	ReasonPodNotStarted        = "PodNotStarted"
+	ReasonInputMissing         = "InputMissing"
+	ReasonDependencyNotReady   = "DependencyNotReady"
+	ReasonDeletionBlocked      = "DeletionBlockedByDependants"
 	ReasonDeleting             = "Deleting"
 )
 
 // Reasons for which an object has failed.
 const (
 	ReasonInvalidSpec          = "InvalidSpec"
+	ReasonInputInvalid         = "InputInvalid"
+	ReasonDependencyCycle      = "DependencyCycle"
+	ReasonChecksFailed         = "HealthChecksFailed"
+	ReasonDestroyImpossible    = "DestroyImpossible"
 	ReasonInputsTooLarge       = "InputsTooLarge"
 	ReasonRecordUnreadable     = "RecordUnreadable"
 	ReasonImagePullFailed      = "ImagePullFailed"

@@ -11,6 +11,7 @@ const (
 	DefaultRetryInterval      = 15 * time.Second
 	DefaultTimeout            = 2 * time.Hour
 	DefaultGracePeriod        = 300 * time.Second
+	DefaultCheckTimeout       = 20 * time.Second
 	DefaultServiceAccountName = "tf-runner"
 	DefaultWorkspace          = "default"
 )

@@ -15,9 +15,7 @@ type Runner struct {
 	Image string `json:"image,omitempty"`
 
 	// The Pod's ServiceAccount. The default is tf-runner.
-	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
-	ServiceAccountName string `json:"serviceAccountName,omitempty"`
+	ServiceAccountName ObjectName `json:"serviceAccountName,omitempty"`
 
 	// How long a run may take before Terraform is interrupted. The default is 2h.
 	Timeout Duration `json:"timeout,omitempty"`

@@ -1,10 +1,13 @@
 package v1alpha1
 
-// Source is where the module comes from: exactly one of git and inline.
-// +kubebuilder:validation:XValidation:rule="[has(self.git), has(self.inline)].exists_one(set, set)",message="set exactly one of git and inline"
+// Source is where the module comes from: exactly one of git, oci and inline.
+// +kubebuilder:validation:XValidation:rule="[has(self.git), has(self.oci), has(self.inline)].exists_one(set, set)",message="set exactly one of git, oci and inline"
 type Source struct {
 	// A Git repository.
 	Git *GitSource `json:"git,omitempty"`
+
+	// An artifact in an OCI registry, as oras or flux push artifact make it.
+	OCI *OCISource `json:"oci,omitempty"`
 
 	// The module's files, as file name to content. A name may have folders.
 	// +kubebuilder:validation:MinProperties=1
@@ -21,19 +24,34 @@ type GitSource struct {
 	// +required
 	// +kubebuilder:validation:MaxLength=2048
 	// +kubebuilder:validation:Pattern=`^((https?|ssh|git)://[^-\s]|[A-Za-z0-9_][A-Za-z0-9._-]*@[A-Za-z0-9\[][^\s/]*:)\S+$`
-	// +kubebuilder:validation:XValidation:rule="!self.matches('^[a-z]+://[^/@]*:[^/]*@')",message="must not hold a password"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^[a-z]+://[^/@]*:[^/]*@')",message="must not hold a password; use secretRef"
 	URL string `json:"url"`
 
 	// What to check out. The default is the remote's HEAD.
 	// +optional
 	Ref GitRef `json:"ref,omitzero"`
+
+	// A Secret with username and password, or bearerToken, or identity (also called sshPrivateKey) and
+	// known_hosts; and optionally ca.crt. The credentials also serve modules on the same host.
+	SecretRef *LocalRef `json:"secretRef,omitempty"`
+
+	// Check out submodules too.
+	RecurseSubmodules bool `json:"recurseSubmodules,omitempty"`
 }
 
-// GitRef picks a commit. If several fields are set, the first of commit, tag and branch counts.
+// GitRef picks a commit. If several fields are set, the first of commit, name, semver, tag and branch counts.
 type GitRef struct {
 	// A whole commit hash.
 	// +kubebuilder:validation:Pattern=`^([0-9a-f]{40}|[0-9a-f]{64})$`
 	Commit string `json:"commit,omitempty"`
+
+	// A whole ref, such as refs/pull/7/head.
+	// +kubebuilder:validation:XValidation:rule="self.startsWith('refs/')",message="must start with refs/"
+	Name RefName `json:"name,omitempty"`
+
+	// The tag with the highest version in a range, such as ">= 1.2, < 2" or "1.x".
+	// +kubebuilder:validation:MaxLength=256
+	SemVer string `json:"semver,omitempty"`
 
 	// A tag.
 	Tag RefName `json:"tag,omitempty"`
@@ -46,3 +64,53 @@ type GitRef struct {
 // +kubebuilder:validation:MaxLength=255
 // +kubebuilder:validation:Pattern=`^[^\x00-\x20~^:?*\[\\]+$`
 type RefName string
+
+// OCISource is an artifact in an OCI registry.
+type OCISource struct {
+	// The repository's address, as oci://host/path, with no tag or digest.
+	// +required
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:Pattern=`^oci://[^\s/@]+/[^\s:@]+$`
+	URL string `json:"url"`
+
+	// Which artifact to take. The default is the tag latest.
+	// +optional
+	Ref OCIRef `json:"ref,omitzero"`
+
+	// A Secret with a Docker config under .dockerconfigjson, and optionally ca.crt.
+	SecretRef *LocalRef `json:"secretRef,omitempty"`
+
+	// Allow plain HTTP.
+	Insecure bool `json:"insecure,omitempty"`
+}
+
+// OCIRef picks an artifact. If several fields are set, the first of digest, semver and tag counts.
+type OCIRef struct {
+	// A manifest's digest, as sha256:<hash>.
+	// +kubebuilder:validation:Pattern=`^sha256:[0-9a-f]{64}$`
+	Digest string `json:"digest,omitempty"`
+
+	// The tag with the highest version in a range, such as ">= 1.2, < 2" or "1.x".
+	// +kubebuilder:validation:MaxLength=256
+	SemVer string `json:"semver,omitempty"`
+
+	// A tag.
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][A-Za-z0-9._-]{0,127}$`
+	Tag string `json:"tag,omitempty"`
+}
+
+// CredentialsRef returns the source's secretRef, or nil.
+func (s *Source) CredentialsRef() *LocalRef {
+	switch {
+	case s.Git != nil:
+		return s.Git.SecretRef
+	case s.OCI != nil:
+		return s.OCI.SecretRef
+	}
+	return nil
+}
+
+// Moves reports whether the source can get a new revision while the spec stays the same.
+func (s *Source) Moves() bool {
+	return s.Git != nil && s.Git.Ref.Commit == "" || s.OCI != nil && s.OCI.Ref.Digest == ""
+}

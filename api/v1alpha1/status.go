@@ -7,7 +7,7 @@ type TerraformStatus struct {
 	// The generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Ready, Reconciling and Stalled follow kstatus. Plan, Apply and Output describe one stage each.
+	// Ready, Reconciling and Stalled follow kstatus. Plan, Apply, Output and HealthCheck describe one stage each.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -51,6 +51,9 @@ type TerraformStatus struct {
 	// The pending plan and the last applied one.
 	// +optional
 	Plan PlanStatus `json:"plan,omitzero"`
+
+	// While a dependency is not ready: that dependency, then the one that it waits for, and so on.
+	WaitingFor []string `json:"waitingFor,omitempty"`
 
 	// The last ten runs that did or failed something, newest first.
 	History []RunSummary `json:"history,omitempty"`

@@ -26,6 +26,7 @@ type Terraform struct {
 }
 
 // TerraformSpec says what to run, with which inputs, and where the outputs go.
+// +kubebuilder:validation:XValidation:rule="!(self.?tfstate.?deleteOnDestroy.orValue(false) && (self.?backendConfig.?disable.orValue(false) || self.?backendConfig.?customConfiguration.hasValue()))",message="works only with the kubernetes backend that the controller adds",fieldPath=".tfstate.deleteOnDestroy"
 type TerraformSpec struct {
 	// Where the module comes from.
 	// +required
@@ -70,6 +71,9 @@ type TerraformSpec struct {
 	// Plan to destroy everything. The plan needs approval like any other.
 	Destroy bool `json:"destroy,omitempty"`
 
+	// When the object is deleted, destroy everything first. The plan needs approval like any other.
+	DestroyResourcesOnDeletion bool `json:"destroyResourcesOnDeletion,omitempty"`
+
 	// The Terraform workspace, created if it is missing. The default is "default".
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
@@ -90,10 +94,52 @@ type TerraformSpec struct {
 	// +kubebuilder:validation:Enum=human;none
 	StoreReadablePlan string `json:"storeReadablePlan,omitempty"`
 
-	// Input variables.
+	// Variable files, relative to the source's root. They beat *.auto.tfvars and TF_VAR_*.
+	// +kubebuilder:validation:MaxItems=64
+	TFVarsFiles []RelativePath `json:"tfVarsFiles,omitempty"`
+
+	// Any JSON value, bound to var.values. It beats tfVarsFiles.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Values json.RawMessage `json:"values,omitempty"`
+
+	// Variables, one by one. They beat values.
 	// +listType=map
 	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=1024
 	Vars []Variable `json:"vars,omitempty"`
+
+	// Variables from Secrets and ConfigMaps. They beat vars, and a later entry beats an earlier one.
+	VarsFrom []VarsReference `json:"varsFrom,omitempty"`
+
+	// Files from Secrets, written before Terraform runs.
+	// +kubebuilder:validation:MaxItems=64
+	FileMappings []FileMapping `json:"fileMappings,omitempty"`
+
+	// A Secret with one key that ends in .tfrc: Terraform's CLI configuration.
+	CLIConfigSecretRef *LocalRef `json:"cliConfigSecretRef,omitempty"`
+
+	// Where the state is kept. The default is the module's remote backend, or else a Secret.
+	// +optional
+	BackendConfig BackendConfig `json:"backendConfig,omitzero"`
+
+	// Settings for the backend, from Secrets and ConfigMaps. A later entry beats an earlier one.
+	BackendConfigsFrom []BackendConfigsReference `json:"backendConfigsFrom,omitempty"`
+
+	// Settings for the state.
+	// +optional
+	TFState TFState `json:"tfstate,omitzero"`
+
+	// Terraform objects in the same namespace that must be Ready first, and are deleted only after this one.
+	// +listType=map
+	// +listMapKey=name
+	DependsOn []LocalRef `json:"dependsOn,omitempty"`
+
+	// Probes that must pass for the object to be Ready.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	HealthChecks []HealthCheck `json:"healthChecks,omitempty"`
 
 	// The Secret that receives the outputs. Without it, values stay in state and plans.
 	WriteOutputsToSecret *OutputsSecret `json:"writeOutputsToSecret,omitempty"`
@@ -133,27 +179,11 @@ type Remediation struct {
 	Retries *int32 `json:"retries,omitempty"`
 }
 
-// Variable sets one input variable of the root module.
-type Variable struct {
-	// The variable's name.
-	// +required
-	// +kubebuilder:validation:MinLength=1
-	Name string `json:"name"`
-
-	// Any JSON value. Its type is kept, and text is never interpolated.
-	// +kubebuilder:validation:Schemaless
-	// +kubebuilder:pruning:PreserveUnknownFields
-	// +nullable
-	Value json.RawMessage `json:"value,omitempty"`
-}
-
 // OutputsSecret describes the Secret that receives the outputs.
 type OutputsSecret struct {
 	// The Secret's name, in the object's namespace.
 	// +required
-	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
-	Name string `json:"name"`
+	Name ObjectName `json:"name"`
 
 	// The outputs to write, each as "output" or "output:key". The default is every output, under its own name.
 	Outputs []string `json:"outputs,omitempty"`

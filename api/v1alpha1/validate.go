@@ -3,7 +3,6 @@ package v1alpha1
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -15,12 +14,8 @@ import (
 
 // These repeat the CRD's patterns, for objects that no API server has seen.
 var (
-	durationPattern    = regexp.MustCompile(`^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$`)
-	escapingPath       = regexp.MustCompile(`^/|(^|/)[.][.](/|$)`)
-	gitURLPattern      = regexp.MustCompile(`^((https?|ssh|git)://[^-\s]|[A-Za-z0-9_][A-Za-z0-9._-]*@[A-Za-z0-9\[][^\s/]*:)\S+$`)
-	urlPasswordPattern = regexp.MustCompile(`^[a-z]+://[^/@]*:[^/]*@`)
-	commitPattern      = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-	refNamePattern     = regexp.MustCompile(`^[^\x00-\x20~^:?*\[\\]+$`)
+	durationPattern = regexp.MustCompile(`^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$`)
+	escapingPath    = regexp.MustCompile(`^/|(^|/)[.][.](/|$)`)
 )
 
 // Validate refuses what the CRD refuses, and the few mistakes that a schema can't see.
@@ -40,7 +35,13 @@ func (t *Terraform) Validate() error {
 	found.unless(len(validation.IsDNS1123Label(spec.WorkspaceName())) == 0, "workspace", "must be at most 63 lower-case letters, digits and dashes")
 	found.unless(!slices.Contains(spec.Targets, ""), "targets", "must not hold an empty address")
 	found.unless(spec.Parallelism >= 0, "parallelism", "must not be negative")
-	found.variables(spec.Vars)
+	found.inputs(spec)
+	found.state(spec)
+	found.healthChecks(spec.HealthChecks)
+	for i, dependency := range spec.DependsOn {
+		found.objectName(fmt.Sprintf("dependsOn[%d].name", i), dependency.Name)
+	}
+	found.distinct("dependsOn", len(spec.DependsOn), func(i int) string { return spec.DependsOn[i].Name })
 	if spec.WriteOutputsToSecret != nil {
 		found.objectName("writeOutputsToSecret.name", spec.WriteOutputsToSecret.Name)
 	}
@@ -59,39 +60,6 @@ func (p *problems) unless(ok bool, field, requirement string) {
 	}
 }
 
-func (p *problems) source(source *Source) {
-	p.unless((source.Git != nil) != (source.Inline != nil), "source", "must set exactly one of git and inline")
-	p.duration("source.interval", source.Interval)
-	if source.Git != nil {
-		p.git(source.Git)
-	}
-	if source.Inline != nil {
-		p.unless(len(source.Inline) >= 1 && len(source.Inline) <= 256, "source.inline", "must have between 1 and 256 files")
-	}
-	for _, name := range slices.Sorted(maps.Keys(source.Inline)) {
-		p.filePath(fmt.Sprintf("source.inline[%q]", name), name)
-	}
-}
-
-func (p *problems) git(git *GitSource) {
-	p.maxLength("source.git.url", git.URL, 2048)
-	p.unless(gitURLPattern.MatchString(git.URL), "source.git.url", "must start with https://, http://, ssh://, git:// or user@host:")
-	p.unless(!urlPasswordPattern.MatchString(git.URL), "source.git.url", "must not hold a password")
-	p.unless(git.Ref.Commit == "" || commitPattern.MatchString(git.Ref.Commit), "source.git.ref.commit", "must be a whole commit hash, in lower case")
-	p.refName("source.git.ref.tag", git.Ref.Tag)
-	p.refName("source.git.ref.branch", git.Ref.Branch)
-}
-
-func (p *problems) variables(variables []Variable) {
-	seen := map[string]bool{}
-	for i, variable := range variables {
-		field := fmt.Sprintf("vars[%d]", i)
-		p.unless(variable.Name != "", field+".name", "must not be empty")
-		p.unless(!seen[variable.Name], field+".name", fmt.Sprintf("repeats %q; keep one", variable.Name))
-		seen[variable.Name] = true
-	}
-}
-
 func (p *problems) runner(runner *Runner) {
 	p.oneOf("runner.binary", string(runner.Binary), string(BinaryAuto), string(BinaryTofu), string(BinaryTerraform))
 	p.maxLength("runner.version", runner.Version, 256)
@@ -101,11 +69,6 @@ func (p *problems) runner(runner *Runner) {
 	}
 	grace := runner.TerminationGracePeriodSeconds
 	p.unless(grace == nil || *grace >= 1 && *grace <= 86400, "runner.terminationGracePeriodSeconds", "must be between 1 and 86400")
-}
-
-func (p *problems) refName(field string, name RefName) {
-	p.maxLength(field, string(name), 255)
-	p.unless(name == "" || refNamePattern.MatchString(string(name)), field, `must hold no space and none of ~^:?*[\`)
 }
 
 func (p *problems) relativePath(field, value string) {
@@ -132,9 +95,42 @@ func (p *problems) objectName(field, name string) {
 }
 
 func (p *problems) oneOf(field, value string, allowed ...string) {
-	p.unless(value == "" || slices.Contains(allowed, value), field, "must be one of "+strings.Join(allowed, ", "))
+	if value != "" {
+		p.required(field, value, allowed...)
+	}
+}
+
+func (p *problems) required(field, value string, allowed ...string) {
+	p.unless(slices.Contains(allowed, value), field, "must be one of "+strings.Join(allowed, ", "))
 }
 
 func (p *problems) maxLength(field, value string, limit int) {
 	p.unless(len(value) <= limit, field, fmt.Sprintf("must be at most %d characters", limit))
+}
+
+func (p *problems) maxItems(field string, length, limit int) {
+	p.unless(length <= limit, field, fmt.Sprintf("must have at most %d items", limit))
+}
+
+func (p *problems) distinct(field string, length int, name func(int) string) {
+	seen := make(map[string]bool, length)
+	for i := range length {
+		p.unless(!seen[name(i)], fmt.Sprintf("%s[%d].name", field, i), fmt.Sprintf("repeats %q; keep one", name(i)))
+		seen[name(i)] = true
+	}
+}
+
+func (p *problems) healthChecks(checks []HealthCheck) {
+	p.maxItems("healthChecks", len(checks), 32)
+	p.distinct("healthChecks", len(checks), func(i int) string { return checks[i].Name })
+	for i, check := range checks {
+		field := fmt.Sprintf("healthChecks[%d]", i)
+		p.unless(check.Name != "" && len(check.Name) <= 63, field+".name", "must have 1 to 63 characters")
+		p.required(field+".type", check.Type, CheckHTTP, CheckTCP)
+		p.unless((check.URL != "") == (check.Type == CheckHTTP) && (check.Address != "") == (check.Type == CheckTCP), field, "must set url for type http, and address for type tcp")
+		p.duration(field+".timeout", check.Timeout)
+		if _, err := check.Template(); err != nil {
+			p.unless(false, field, "must hold a Go template: "+err.Error())
+		}
+	}
 }

@@ -62,13 +62,208 @@ spec:
                   plan ID approves that plan, once.
                 maxLength: 128
                 type: string
+              backendConfig:
+                description: Where the state is kept. The default is the module's
+                  remote backend, or else a Secret.
+                properties:
+                  customConfiguration:
+                    description: One backend or cloud block, in HCL, which takes the
+                      place of the module's.
+                    minLength: 1
+                    type: string
+                  disable:
+                    description: 'Add no backend: use the module''s own.'
+                    type: boolean
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels for the kubernetes backend's Secret.
+                    type: object
+                  secretSuffix:
+                    description: Use the kubernetes backend, with the state in Secret
+                      tfstate-<workspace>-<secretSuffix>. The default is the object's
+                      name.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set only one of secretSuffix with labels, customConfiguration,
+                    and disable
+                  rule: '[has(self.secretSuffix) || has(self.labels), has(self.customConfiguration),
+                    has(self.disable) && self.disable].filter(set, set).size() <=
+                    1'
+              backendConfigsFrom:
+                description: Settings for the backend, from Secrets and ConfigMaps.
+                  A later entry beats an earlier one.
+                items:
+                  description: BackendConfigsReference gives the backend settings,
+                    as -backend-config does.
+                  properties:
+                    keys:
+                      description: The keys to read, each as "key" or "key:setting".
+                        The default is every key that can name a setting.
+                      items:
+                        type: string
+                      type: array
+                    kind:
+                      description: Secret or ConfigMap.
+                      enum:
+                      - Secret
+                      - ConfigMap
+                      type: string
+                    name:
+                      description: The object's name.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    optional:
+                      description: Go on without them if the object or a key is missing,
+                        instead of waiting.
+                      type: boolean
+                  required:
+                  - kind
+                  - name
+                  type: object
+                type: array
+              cliConfigSecretRef:
+                description: 'A Secret with one key that ends in .tfrc: Terraform''s
+                  CLI configuration.'
+                properties:
+                  name:
+                    description: The object's name.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                required:
+                - name
+                type: object
+              dependsOn:
+                description: Terraform objects in the same namespace that must be
+                  Ready first, and are deleted only after this one.
+                items:
+                  description: LocalRef names an object in the same namespace.
+                  properties:
+                    name:
+                      description: The object's name.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               destroy:
                 description: Plan to destroy everything. The plan needs approval like
                   any other.
                 type: boolean
+              destroyResourcesOnDeletion:
+                description: When the object is deleted, destroy everything first.
+                  The plan needs approval like any other.
+                type: boolean
               disableDriftDetection:
                 description: Plan only when the source or the inputs change.
                 type: boolean
+              fileMappings:
+                description: Files from Secrets, written before Terraform runs.
+                items:
+                  description: FileMapping writes a key of a Secret to a file.
+                  properties:
+                    location:
+                      description: Whether the path starts at the home folder (home)
+                        or at the root module's (workspace).
+                      enum:
+                      - home
+                      - workspace
+                      type: string
+                    path:
+                      description: The file's path.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a relative path without ..
+                        rule: '!self.matches(''^/|(^|/)[.][.](/|$)'')'
+                    secretRef:
+                      description: The key that holds the file's content.
+                      properties:
+                        key:
+                          description: The key.
+                          minLength: 1
+                          type: string
+                        name:
+                          description: The object's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        optional:
+                          description: Go on without it if the object or the key is
+                            missing, instead of waiting.
+                          type: boolean
+                      required:
+                      - key
+                      - name
+                      type: object
+                  required:
+                  - location
+                  - path
+                  - secretRef
+                  type: object
+                maxItems: 64
+                type: array
+              healthChecks:
+                description: Probes that must pass for the object to be Ready.
+                items:
+                  description: HealthCheck is a probe that must pass, once the outputs
+                    are published, for the object to be Ready.
+                  properties:
+                    address:
+                      description: A Go template over the outputs and their renamed
+                        keys, such as {{ .host }}:{{ .port }}.
+                      minLength: 1
+                      type: string
+                    name:
+                      description: The check's name, for messages.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    timeout:
+                      description: How long to keep trying. The default is 20s.
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be between 1s and 87600h
+                        rule: duration(self) >= duration('1s') && duration(self) <=
+                          duration('87600h')
+                    type:
+                      description: http passes on a 2xx or 3xx answer to a GET of
+                        url. tcp passes if address accepts a connection.
+                      enum:
+                      - http
+                      - tcp
+                      type: string
+                    url:
+                      description: A Go template over the outputs and their renamed
+                        keys, such as https://{{ .host }}/healthz.
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  - type
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set url for type http, and address for type tcp
+                    rule: 'self.type == ''http'' ? has(self.url) && !has(self.address)
+                      : has(self.address) && !has(self.url)'
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               interval:
                 description: |-
                   Time between plans. The default is 10m. Each object shortens it by up to a tenth, so that
@@ -2551,6 +2746,9 @@ spec:
                   git:
                     description: A Git repository.
                     properties:
+                      recurseSubmodules:
+                        description: Check out submodules too.
+                        type: boolean
                       ref:
                         description: What to check out. The default is the remote's
                           HEAD.
@@ -2564,11 +2762,37 @@ spec:
                             description: A whole commit hash.
                             pattern: ^([0-9a-f]{40}|[0-9a-f]{64})$
                             type: string
+                          name:
+                            description: A whole ref, such as refs/pull/7/head.
+                            maxLength: 255
+                            pattern: ^[^\x00-\x20~^:?*\[\\]+$
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must start with refs/
+                              rule: self.startsWith('refs/')
+                          semver:
+                            description: The tag with the highest version in a range,
+                              such as ">= 1.2, < 2" or "1.x".
+                            maxLength: 256
+                            type: string
                           tag:
                             description: A tag.
                             maxLength: 255
                             pattern: ^[^\x00-\x20~^:?*\[\\]+$
                             type: string
+                        type: object
+                      secretRef:
+                        description: |-
+                          A Secret with username and password, or bearerToken, or identity (also called sshPrivateKey) and
+                          known_hosts; and optionally ca.crt. The credentials also serve modules on the same host.
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
                         type: object
                       url:
                         description: 'The repository''s address: https://, http://,
@@ -2577,7 +2801,7 @@ spec:
                         pattern: ^((https?|ssh|git)://[^-\s]|[A-Za-z0-9_][A-Za-z0-9._-]*@[A-Za-z0-9\[][^\s/]*:)\S+$
                         type: string
                         x-kubernetes-validations:
-                        - message: must not hold a password
+                        - message: must not hold a password; use secretRef
                           rule: '!self.matches(''^[a-z]+://[^/@]*:[^/]*@'')'
                     required:
                     - url
@@ -2600,10 +2824,57 @@ spec:
                     - message: must be between 1s and 87600h
                       rule: duration(self) >= duration('1s') && duration(self) <=
                         duration('87600h')
+                  oci:
+                    description: An artifact in an OCI registry, as oras or flux push
+                      artifact make it.
+                    properties:
+                      insecure:
+                        description: Allow plain HTTP.
+                        type: boolean
+                      ref:
+                        description: Which artifact to take. The default is the tag
+                          latest.
+                        properties:
+                          digest:
+                            description: A manifest's digest, as sha256:<hash>.
+                            pattern: ^sha256:[0-9a-f]{64}$
+                            type: string
+                          semver:
+                            description: The tag with the highest version in a range,
+                              such as ">= 1.2, < 2" or "1.x".
+                            maxLength: 256
+                            type: string
+                          tag:
+                            description: A tag.
+                            pattern: ^[A-Za-z0-9_][A-Za-z0-9._-]{0,127}$
+                            type: string
+                        type: object
+                      secretRef:
+                        description: A Secret with a Docker config under .dockerconfigjson,
+                          and optionally ca.crt.
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      url:
+                        description: The repository's address, as oci://host/path,
+                          with no tag or digest.
+                        maxLength: 2048
+                        pattern: ^oci://[^\s/@]+/[^\s:@]+$
+                        type: string
+                    required:
+                    - url
+                    type: object
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of git and inline
-                  rule: '[has(self.git), has(self.inline)].exists_one(set, set)'
+                - message: set exactly one of git, oci and inline
+                  rule: '[has(self.git), has(self.oci), has(self.inline)].exists_one(set,
+                    set)'
               storeReadablePlan:
                 description: Whether a pending plan is shown in a ConfigMap, with
                   outputs by name only (human, the default), or not (none).
@@ -2622,14 +2893,49 @@ spec:
                   minLength: 1
                   type: string
                 type: array
+              tfVarsFiles:
+                description: Variable files, relative to the source's root. They beat
+                  *.auto.tfvars and TF_VAR_*.
+                items:
+                  description: RelativePath is a path that stays inside its folder.
+                  maxLength: 1024
+                  minLength: 1
+                  type: string
+                  x-kubernetes-validations:
+                  - message: must be a relative path without ..
+                    rule: '!self.matches(''^/|(^|/)[.][.](/|$)'')'
+                maxItems: 64
+                type: array
+              tfstate:
+                description: Settings for the state.
+                properties:
+                  deleteOnDestroy:
+                    description: After a destroy, delete the emptied state Secret.
+                      Only for the kubernetes backend that the controller adds.
+                    type: boolean
+                  lockTimeout:
+                    description: How long Terraform waits for the state's lock. By
+                      default it does not wait.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be between 1s and 87600h
+                      rule: duration(self) >= duration('1s') && duration(self) <=
+                        duration('87600h')
+                type: object
               upgradeOnInit:
                 description: Take the newest providers and modules that the constraints
                   allow, instead of honouring the lock file.
                 type: boolean
+              values:
+                description: Any JSON value, bound to var.values. It beats tfVarsFiles.
+                x-kubernetes-preserve-unknown-fields: true
               vars:
-                description: Input variables.
+                description: Variables, one by one. They beat values.
                 items:
-                  description: Variable sets one input variable of the root module.
+                  description: Variable sets one input variable of the root module,
+                    by value or by valueFrom.
                   properties:
                     name:
                       description: The variable's name.
@@ -2640,13 +2946,99 @@ spec:
                         interpolated.
                       nullable: true
                       x-kubernetes-preserve-unknown-fields: true
+                    valueFrom:
+                      description: Where to read the value, as a string.
+                      properties:
+                        configMapKeyRef:
+                          description: A key of a ConfigMap.
+                          properties:
+                            key:
+                              description: The key.
+                              minLength: 1
+                              type: string
+                            name:
+                              description: The object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            optional:
+                              description: Go on without it if the object or the key
+                                is missing, instead of waiting.
+                              type: boolean
+                          required:
+                          - key
+                          - name
+                          type: object
+                        secretKeyRef:
+                          description: A key of a Secret. Its value is masked wherever
+                            Terraform would print it.
+                          properties:
+                            key:
+                              description: The key.
+                              minLength: 1
+                              type: string
+                            name:
+                              description: The object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            optional:
+                              description: Go on without it if the object or the key
+                                is missing, instead of waiting.
+                              type: boolean
+                          required:
+                          - key
+                          - name
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of secretKeyRef and configMapKeyRef
+                        rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
                   required:
                   - name
                   type: object
+                maxItems: 1024
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              varsFrom:
+                description: Variables from Secrets and ConfigMaps. They beat vars,
+                  and a later entry beats an earlier one.
+                items:
+                  description: VarsReference sets variables from the keys of a Secret
+                    or a ConfigMap.
+                  properties:
+                    kind:
+                      description: Secret or ConfigMap.
+                      enum:
+                      - Secret
+                      - ConfigMap
+                      type: string
+                    name:
+                      description: The object's name.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    optional:
+                      description: Go on without them if the object or a key is missing,
+                        instead of waiting.
+                      type: boolean
+                    typed:
+                      description: Give a key that has a __type companion its type
+                        back. Otherwise every value is a string.
+                      type: boolean
+                    varsKeys:
+                      description: The keys to read, each as "key" or "key:variable".
+                        The default is every key that can name a variable.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - kind
+                  - name
+                  type: object
+                type: array
               workspace:
                 description: The Terraform workspace, created if it is missing. The
                   default is "default".
@@ -2684,6 +3076,12 @@ spec:
             required:
             - source
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .tfstate.deleteOnDestroy
+              message: works only with the kubernetes backend that the controller
+                adds
+              rule: '!(self.?tfstate.?deleteOnDestroy.orValue(false) && (self.?backendConfig.?disable.orValue(false)
+                || self.?backendConfig.?customConfiguration.hasValue()))'
           status:
             description: TerraformStatus is a picture of what the runs have found.
               It never holds an output's value.
@@ -2699,7 +3097,7 @@ spec:
                 type: string
               conditions:
                 description: Ready, Reconciling and Stalled follow kstatus. Plan,
-                  Apply and Output describe one stage each.
+                  Apply, Output and HealthCheck describe one stage each.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -2909,6 +3307,12 @@ spec:
                 description: The Secret in which the kubernetes backend keeps the
                   state.
                 type: string
+              waitingFor:
+                description: 'While a dependency is not ready: that dependency, then
+                  the one that it waits for, and so on.'
+                items:
+                  type: string
+                type: array
             type: object
         required:
         - metadata

@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
-
-	api "terrahook/api/v1alpha1"
 )
 
 // FormatVersion is the version of the JSON in jobs, records and markers.
@@ -27,6 +25,8 @@ const (
 	KindPoll Kind = "poll"
 	// KindOutputs reads the outputs from the state.
 	KindOutputs Kind = "outputs"
+	// KindChecks repeats the health checks.
+	KindChecks Kind = "checks"
 )
 
 // Light reports whether runs of this kind neither plan nor apply.
@@ -50,6 +50,8 @@ type Ticket struct {
 	Kind       Kind   `json:"kind"`
 	Generation int64  `json:"generation"`
 	Pod        string `json:"pod"`
+	// Access digests the source's credentials. New ones change no plan, but may cure a failure.
+	Access string `json:"access,omitempty"`
 }
 
 // Ref names one object for its whole life.
@@ -67,17 +69,16 @@ type Job struct {
 	Record Ref `json:"record"`
 	// SpecDigest lets the runner see, just before an apply, that the object still asks for these inputs.
 	SpecDigest string `json:"specDigest"`
+	// Pin, if set, is the revision to plan, in place of the newest.
+	Pin string `json:"pin,omitempty"`
+	// Final says that the job destroys for an object that is being deleted.
+	Final bool `json:"final,omitempty"`
+	// Renames holds the output for each key that has another name, for health checks' templates.
+	Renames map[string]string `json:"renames,omitempty"`
 	// Capture says which outputs' values to publish.
 	Capture Capture `json:"capture,omitzero"`
 	// Prior is the standing failure. It carries that of a Pod that left no result into the record.
 	Prior *Failure `json:"prior,omitempty"`
-}
-
-// Inputs is the spec with its references resolved.
-type Inputs struct {
-	// Spec lacks the fields that were resolved into the others.
-	Spec      api.TerraformSpec          `json:"spec"`
-	Variables map[string]json.RawMessage `json:"variables,omitempty"`
 }
 
 // Capture selects outputs by name.

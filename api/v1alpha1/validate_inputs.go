@@ -1,0 +1,71 @@
+package v1alpha1
+
+import "fmt"
+
+func (p *problems) inputs(spec *TerraformSpec) {
+	p.maxItems("tfVarsFiles", len(spec.TFVarsFiles), 64)
+	for i, file := range spec.TFVarsFiles {
+		p.filePath(fmt.Sprintf("tfVarsFiles[%d]", i), string(file))
+	}
+	p.maxItems("vars", len(spec.Vars), 1024)
+	p.distinct("vars", len(spec.Vars), func(i int) string { return spec.Vars[i].Name })
+	for i := range spec.Vars {
+		p.variable(fmt.Sprintf("vars[%d]", i), &spec.Vars[i])
+	}
+	for i, from := range spec.VarsFrom {
+		p.dataRef(fmt.Sprintf("varsFrom[%d]", i), from.Kind, from.Name)
+	}
+	p.maxItems("fileMappings", len(spec.FileMappings), 64)
+	for i, mapping := range spec.FileMappings {
+		field := fmt.Sprintf("fileMappings[%d]", i)
+		p.keyRef(field+".secretRef", &mapping.SecretRef)
+		p.required(field+".location", mapping.Location, LocationHome, LocationWorkspace)
+		p.filePath(field+".path", string(mapping.Path))
+	}
+	p.localRef("cliConfigSecretRef", spec.CLIConfigSecretRef)
+}
+
+func (p *problems) variable(field string, variable *Variable) {
+	p.unless(variable.Name != "", field+".name", "must not be empty")
+	from := variable.ValueFrom
+	if from == nil {
+		return
+	}
+	p.unless(len(variable.Value) == 0 || string(variable.Value) == "null", field, "must set only one of value and valueFrom")
+	p.unless((from.SecretKeyRef != nil) != (from.ConfigMapKeyRef != nil), field+".valueFrom", "must set exactly one of secretKeyRef and configMapKeyRef")
+	p.keyRef(field+".valueFrom.secretKeyRef", from.SecretKeyRef)
+	p.keyRef(field+".valueFrom.configMapKeyRef", from.ConfigMapKeyRef)
+}
+
+func (p *problems) state(spec *TerraformSpec) {
+	backend := &spec.BackendConfig
+	kubernetes, custom := backend.SecretSuffix != "" || backend.Labels != nil, backend.CustomConfiguration != ""
+	p.unless(!(kubernetes && custom || (kubernetes || custom) && backend.Disable), "backendConfig", "must set only one of secretSuffix with labels, customConfiguration, and disable")
+	if backend.SecretSuffix != "" {
+		p.objectName("backendConfig.secretSuffix", backend.SecretSuffix)
+		p.maxLength("backendConfig.secretSuffix", backend.SecretSuffix, 63)
+	}
+	for i, from := range spec.BackendConfigsFrom {
+		p.dataRef(fmt.Sprintf("backendConfigsFrom[%d]", i), from.Kind, from.Name)
+	}
+	p.duration("tfstate.lockTimeout", spec.TFState.LockTimeout)
+	p.unless(!spec.TFState.DeleteOnDestroy || !custom && !backend.Disable, "tfstate.deleteOnDestroy", "works only with the kubernetes backend that the controller adds")
+}
+
+func (p *problems) dataRef(field string, kind DataKind, name string) {
+	p.required(field+".kind", string(kind), string(KindSecret), string(KindConfigMap))
+	p.objectName(field+".name", name)
+}
+
+func (p *problems) keyRef(field string, ref *KeyRef) {
+	if ref != nil {
+		p.objectName(field+".name", ref.Name)
+		p.unless(ref.Key != "", field+".key", "must not be empty")
+	}
+}
+
+func (p *problems) localRef(field string, ref *LocalRef) {
+	if ref != nil {
+		p.objectName(field+".name", ref.Name)
+	}
+}
