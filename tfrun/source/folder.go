@@ -76,3 +76,6 @@ func (f Folder) walk(visit func(name string, mode fs.FileMode, content []byte) e
 func isWorkingFile(name string) bool {
 	return name == ".git" || name == ".terraform" || strings.HasPrefix(name, "terraform.tfstate")
 }
+
+// ModuleEnvironment is empty: a working copy has no credentials.
+func (Folder) ModuleEnvironment() map[string]string { return nil }

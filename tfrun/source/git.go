@@ -145,3 +145,5 @@ func (g *gitSource) git(ctx context.Context, dir string, arguments ...string) (s
 	}
 	return strings.TrimSpace(string(stdout)), nil
 }
+
+func (g *gitSource) ModuleEnvironment() map[string]string { return nil }

@@ -12,7 +12,8 @@ import (
 )
 
 func gitAt(url string, ref api.GitRef) Source {
-	return For(&job.Inputs{Spec: api.TerraformSpec{Source: api.Source{Git: &api.GitSource{URL: url, Ref: ref}}}})
+	source, _ := For(&job.Inputs{Spec: api.TerraformSpec{Source: api.Source{Git: &api.GitSource{URL: url, Ref: ref}}}}, "")
+	return source
 }
 
 // fetched returns the revision, and the content of the file "which".

@@ -38,3 +38,5 @@ func WriteFile(dir, name string, content []byte, mode os.FileMode) error {
 	}
 	return root.WriteFile(name, content, mode)
 }
+
+func (inline) ModuleEnvironment() map[string]string { return nil }

@@ -15,14 +15,18 @@ type Source interface {
 	// Fetch writes the files of a revision, or of the latest if that is empty, into the empty
 	// folder dir. It returns their revision.
 	Fetch(ctx context.Context, dir, revision string) (string, error)
+	// ModuleEnvironment returns the variables that let terraform init fetch Git modules with the
+	// source's credentials.
+	ModuleEnvironment() map[string]string
 }
 
-// For returns the source that the inputs name.
-func For(inputs *job.Inputs) Source {
+// For returns the source that the inputs name. It may write credential files into scratchDir,
+// which lies outside the fetched tree.
+func For(inputs *job.Inputs, scratchDir string) (Source, error) {
 	if git := inputs.Spec.Source.Git; git != nil {
-		return &gitSource{spec: git}
+		return &gitSource{spec: git}, nil
 	}
-	return inline(inputs.Spec.Source.Inline)
+	return inline(inputs.Spec.Source.Inline), nil
 }
 
 // RefOf returns the name in a revision, or "" if it has only a digest.
