@@ -20,12 +20,12 @@ type Folder struct {
 
 // Latest digests the working copy.
 func (f Folder) Latest(context.Context) (string, error) {
-	return f.walk(func(string, fs.FileMode, []byte) error { return nil })
+	return f.read(func(string, fs.FileMode, []byte) error { return nil })
 }
 
 // Fetch copies the working copy as it is now. It has no other revision.
 func (f Folder) Fetch(_ context.Context, dir, _ string) (string, error) {
-	return f.walk(func(name string, mode fs.FileMode, content []byte) error {
+	return f.read(func(name string, mode fs.FileMode, content []byte) error {
 		if mode.IsRegular() {
 			return WriteFile(dir, name, content, mode.Perm()|0o600)
 		}
@@ -37,11 +37,51 @@ func (f Folder) Fetch(_ context.Context, dir, _ string) (string, error) {
 	})
 }
 
-// walk visits each file with its content, and each link with its target, and returns their revision.
-func (f Folder) walk(visit func(name string, mode fs.FileMode, content []byte) error) (string, error) {
+// ModuleEnvironment holds no credentials: modules are fetched with the user's own.
+func (Folder) ModuleEnvironment() map[string]string { return unattended() }
+
+// read visits each file with its content, and each link with its target, and returns their revision.
+func (f Folder) read(visit func(name string, mode fs.FileMode, content []byte) error) (string, error) {
+	entries, err := f.list()
+	if err != nil {
+		return "", err
+	}
 	files, hash := os.DirFS(f.Path), sha256.New()
+	for _, entry := range entries {
+		var content []byte
+		if entry.mode.IsRegular() {
+			content, err = fs.ReadFile(files, entry.name)
+		} else {
+			var target string
+			target, err = fs.ReadLink(files, entry.name)
+			content = []byte(target)
+		}
+		if err == nil {
+			err = visit(entry.name, entry.mode, content)
+		}
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintf(hash, "%q %x\n", entry.name, sha256.Sum256(content))
+	}
+	return fmt.Sprintf("local@sha256:%x", hash.Sum(nil)), nil
+}
+
+type folderEntry struct {
+	name string
+	mode fs.FileMode
+}
+
+// list returns the files and links, having checked the limits without reading any.
+func (f Folder) list() (entries []folderEntry, err error) {
+	root, err := os.OpenRoot(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
 	except, _ := os.Stat(f.Except)
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+	var listed tally
+	err = fs.WalkDir(os.DirFS(f.Path), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -49,33 +89,24 @@ func (f Folder) walk(visit func(name string, mode fs.FileMode, content []byte) e
 		if err != nil {
 			return err
 		}
-		var content []byte
 		switch skipped := name != "." && isWorkingFile(entry.Name()); {
 		case entry.IsDir() && (skipped || except != nil && os.SameFile(info, except)):
 			return fs.SkipDir
-		case skipped:
+		case entry.IsDir():
+			return listed.addFolder(name)
+		case skipped, !info.Mode().IsRegular() && entry.Type() != fs.ModeSymlink:
 			return nil
-		case info.Mode().IsRegular():
-			content, err = fs.ReadFile(files, name)
-		case info.Mode()&fs.ModeSymlink != 0:
-			var target string
-			target, err = fs.ReadLink(files, name)
-			content = []byte(target)
-		default:
-			return nil
+		case entry.Type() == fs.ModeSymlink:
+			if err := checkLink(root, name); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
-		_, _ = fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256(content))
-		return visit(name, info.Mode(), content)
+		entries = append(entries, folderEntry{name, info.Mode()})
+		return listed.addFile(name, info.Size())
 	})
-	return fmt.Sprintf("local@sha256:%x", hash.Sum(nil)), err
+	return entries, err
 }
 
 func isWorkingFile(name string) bool {
 	return name == ".git" || name == ".terraform" || strings.HasPrefix(name, "terraform.tfstate")
 }
-
-// ModuleEnvironment is empty: a working copy has no credentials.
-func (Folder) ModuleEnvironment() map[string]string { return nil }

@@ -1,76 +1,99 @@
 package source
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
+	"maps"
 	"strings"
-	"time"
 
 	api "terrahook/api/v1alpha1"
 )
 
 type gitSource struct {
-	spec *api.GitSource
+	spec   *api.GitSource
+	access *gitAccess
 }
 
-// gitTarget is what to fetch. Either field may be unknown until the remote has been asked.
+// gitTarget is a commit, and the ref that led to it, if one did.
 type gitTarget struct {
 	ref, commit string
 }
 
-func (t gitTarget) revision() string {
-	algorithm := "sha1:"
+func (t gitTarget) algorithm() string {
 	if len(t.commit) == 64 {
-		algorithm = "sha256:"
+		return "sha256"
 	}
+	return "sha1"
+}
+
+func (t gitTarget) revision() string {
+	digest := t.algorithm() + ":" + t.commit
 	if t.ref == "" {
-		return algorithm + t.commit
+		return digest
 	}
 	name, isBranch := strings.CutPrefix(t.ref, "refs/heads/")
 	if !isBranch {
 		name = strings.TrimPrefix(t.ref, "refs/tags/")
 	}
-	return name + "@" + algorithm + t.commit
+	return name + "@" + digest
 }
 
-// specified returns the target as far as the spec tells. It is zero for the remote's HEAD.
-func (g *gitSource) specified() gitTarget {
-	switch ref := g.spec.Ref; {
-	case ref.Commit != "":
-		return gitTarget{commit: ref.Commit}
-	case ref.Tag != "":
-		return gitTarget{ref: "refs/tags/" + string(ref.Tag)}
-	case ref.Branch != "":
-		return gitTarget{ref: "refs/heads/" + string(ref.Branch)}
-	}
-	return gitTarget{}
-}
+func (g *gitSource) ModuleEnvironment() map[string]string { return maps.Clone(g.access.env) }
 
 func (g *gitSource) Latest(ctx context.Context) (string, error) {
 	target, err := g.resolve(ctx)
-	return target.revision(), err
+	if err != nil {
+		return "", err
+	}
+	return target.revision(), nil
 }
 
 func (g *gitSource) resolve(ctx context.Context) (gitTarget, error) {
-	target := g.specified()
-	if target.commit != "" {
-		return target, nil
+	switch ref := g.spec.Ref; {
+	case ref.Commit != "":
+		return gitTarget{commit: ref.Commit}, nil
+	case ref.Name != "":
+		return g.resolveName(ctx, string(ref.Name))
+	case ref.SemVer != "":
+		return g.resolveRange(ctx, ref.SemVer)
+	case ref.Tag != "":
+		return g.resolveName(ctx, "refs/tags/"+string(ref.Tag))
+	case ref.Branch != "":
+		return g.resolveName(ctx, "refs/heads/"+string(ref.Branch))
 	}
-	name := cmp.Or(target.ref, "HEAD")
-	listing, err := g.git(ctx, "", "ls-remote", "--symref", "--", g.spec.URL, name, name+"^{}")
+	return g.resolveName(ctx, "HEAD")
+}
+
+func (g *gitSource) remote(dir string) repository { return repository{g.access, g.spec.URL, dir} }
+
+func (g *gitSource) resolveName(ctx context.Context, name string) (gitTarget, error) {
+	listing, err := g.remote("").git(ctx, "ls-remote", "--symref", "--", g.spec.URL, name, name+"^{}")
 	if err != nil {
-		return target, err
+		return gitTarget{}, err
 	}
 	commits, head := parseListing(listing)
 	if commits[name] == "" {
-		return target, fmt.Errorf("%s has no %s; correct spec.source.git.ref, or push it", g.spec.URL, name)
+		return gitTarget{}, fmt.Errorf("%s has no %s; correct spec.source.git.ref, or push it", g.spec.URL, name)
 	}
-	return gitTarget{ref: cmp.Or(target.ref, head, name), commit: commits[name]}, nil
+	return gitTarget{ref: cmp.Or(head, name), commit: commits[name]}, nil
+}
+
+func (g *gitSource) resolveRange(ctx context.Context, versionRange string) (gitTarget, error) {
+	listing, err := g.remote("").git(ctx, "ls-remote", "--tags", "--", g.spec.URL)
+	if err != nil {
+		return gitTarget{}, err
+	}
+	commits, _ := parseListing(listing)
+	var tags []string
+	for name := range commits {
+		tags = append(tags, strings.TrimPrefix(name, "refs/tags/"))
+	}
+	tag, err := highestTag(tags, versionRange)
+	if err != nil {
+		return gitTarget{}, fmt.Errorf("%s: %w", g.spec.URL, err)
+	}
+	return gitTarget{ref: "refs/tags/" + tag, commit: commits["refs/tags/"+tag]}, nil
 }
 
 // parseListing returns the commit of each ref in the output of ls-remote, and the ref that HEAD points to.
@@ -87,63 +110,19 @@ func parseListing(listing string) (commits map[string]string, head string) {
 	return commits, head
 }
 
-func (g *gitSource) Fetch(ctx context.Context, dir, revision string) (string, error) {
-	target := g.specified()
-	var err error
-	if revision != "" {
-		target = gitTarget{commit: digestOf(revision)}
-	} else if target == (gitTarget{}) {
+func (g *gitSource) Fetch(ctx context.Context, dir, revision string) (_ string, err error) {
+	target := gitTarget{commit: digestOf(revision)}
+	if revision == "" {
 		if target, err = g.resolve(ctx); err != nil {
 			return "", err
 		}
 	}
-	if target.commit, err = g.checkOut(ctx, dir, target); err != nil {
+	checkout := checkout{submodules: g.spec.RecurseSubmodules, pinned: string(g.spec.Ref.Name)}
+	if target.commit, err = checkout.run(ctx, g.remote(dir), target); err != nil {
+		return "", err
+	}
+	if err := checkLinks(dir); err != nil {
 		return "", err
 	}
 	return cmp.Or(revision, target.revision()), nil
 }
-
-func (g *gitSource) checkOut(ctx context.Context, dir string, target gitTarget) (string, error) {
-	format := "sha1"
-	if len(target.commit) == 64 {
-		format = "sha256"
-	}
-	if _, err := g.git(ctx, dir, "init", "--quiet", "--template=", "--object-format="+format); err != nil {
-		return "", err
-	}
-	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-auto-gc"}
-	_, err := g.git(ctx, dir, append(fetch, "--depth=1", "--", g.spec.URL, cmp.Or(target.commit, target.ref))...)
-	if err != nil && target.commit != "" && ctx.Err() == nil {
-		// Some servers hand out only the commits at the tips of refs.
-		_, err = g.git(ctx, dir, append(fetch, "--", g.spec.URL, "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")...)
-	}
-	if err != nil {
-		return "", err
-	}
-	wanted := cmp.Or(target.commit, "FETCH_HEAD")
-	commit, err := g.git(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted+"^{commit}")
-	if err != nil {
-		return "", fmt.Errorf("%s has no commit %s; correct spec.source.git.ref, or push it", g.spec.URL, cmp.Or(target.commit, target.ref))
-	}
-	_, err = g.git(ctx, dir, "checkout", "--quiet", "--detach", commit)
-	return commit, err
-}
-
-// git runs the program with no shell, so that users' text stays one argument.
-func (g *gitSource) git(ctx context.Context, dir string, arguments ...string) (string, error) {
-	command := exec.CommandContext(ctx, "git", arguments...)
-	command.Dir, command.WaitDelay = dir, time.Second
-	command.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=https:http:ssh:git")
-	var stderr bytes.Buffer
-	command.Stderr = &stderr
-	stdout, err := command.Output()
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("git is not on PATH; install it, or use an image that has it")
-	}
-	if err != nil {
-		return "", fmt.Errorf("git %s of %s failed; check spec.source.git: %s", arguments[0], g.spec.URL, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
-	}
-	return strings.TrimSpace(string(stdout)), nil
-}
-
-func (g *gitSource) ModuleEnvironment() map[string]string { return nil }

@@ -13,12 +13,18 @@ import (
 // inline holds files by name. They are part of the fingerprint, so a job has only one revision of them.
 type inline map[string]string
 
+func (inline) ModuleEnvironment() map[string]string { return unattended() }
+
 func (files inline) Latest(context.Context) (string, error) {
 	return "inline@sha256:" + job.Digest(files), nil
 }
 
 func (files inline) Fetch(ctx context.Context, dir, _ string) (string, error) {
+	var written tally
 	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := written.addFile(name, int64(len(files[name]))); err != nil {
+			return "", err
+		}
 		if err := WriteFile(dir, name, []byte(files[name]), 0o644); err != nil {
 			return "", err
 		}
@@ -38,5 +44,3 @@ func WriteFile(dir, name string, content []byte, mode os.FileMode) error {
 	}
 	return root.WriteFile(name, content, mode)
 }
-
-func (inline) ModuleEnvironment() map[string]string { return nil }

@@ -23,10 +23,18 @@ type Source interface {
 // For returns the source that the inputs name. It may write credential files into scratchDir,
 // which lies outside the fetched tree.
 func For(inputs *job.Inputs, scratchDir string) (Source, error) {
-	if git := inputs.Spec.Source.Git; git != nil {
-		return &gitSource{spec: git}, nil
+	switch spec := inputs.Spec.Source; {
+	case spec.Git != nil:
+		access, err := newGitAccess(spec.Git, inputs.SourceCredentials, scratchDir)
+		if err != nil {
+			return nil, err
+		}
+		return &gitSource{spec.Git, access}, nil
+	case spec.OCI != nil:
+		return newOCISource(spec.OCI, inputs.SourceCredentials)
+	default:
+		return inline(spec.Inline), nil
 	}
-	return inline(inputs.Spec.Source.Inline), nil
 }
 
 // RefOf returns the name in a revision, or "" if it has only a digest.

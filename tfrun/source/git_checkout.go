@@ -1,0 +1,130 @@
+package source
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// checkout is one fetch of a source, whose submodules count against the same limits.
+type checkout struct {
+	submodules bool
+	// pinned is the spec's ref. It may hold a commit that no branch or tag does.
+	pinned     string
+	files      tally
+	downloaded int64
+}
+
+// run fetches the target's ref if it has one, else its commit, and returns the commit that it wrote.
+func (c *checkout) run(ctx context.Context, repo repository, target gitTarget) (string, error) {
+	if _, err := repo.git(ctx, "init", "--quiet", "--template=", "--object-format="+target.algorithm()); err != nil {
+		return "", err
+	}
+	commit, err := c.fetch(ctx, repo, target)
+	if err != nil {
+		return "", err
+	}
+	gitlinks, err := c.measure(ctx, repo, commit)
+	if err != nil {
+		return "", err
+	}
+	if _, err = repo.git(ctx, "checkout", "--quiet", "--no-recurse-submodules", "--detach", commit); err != nil {
+		return "", err
+	}
+	if c.submodules && len(gitlinks) > 0 {
+		err = c.addSubmodules(ctx, repo, gitlinks)
+	}
+	return commit, err
+}
+
+func (c *checkout) fetch(ctx context.Context, repo repository, target gitTarget) (string, error) {
+	wanted := "FETCH_HEAD"
+	err := c.download(ctx, repo, "--depth=1", "--", repo.url, cmp.Or(target.ref, target.commit))
+	var failed *gitError
+	if target.ref == "" && errors.As(err, &failed) && failed.accessAdvice() == "" {
+		// Some servers hand out only the commits at the tips of refs.
+		history := []string{"--", repo.url, "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"}
+		if c.pinned != "" {
+			history = append(history, "+"+c.pinned+"*:refs/pinned/ref*") // As a pattern, it may be gone.
+		}
+		wanted, err = target.commit, c.download(ctx, repo, history...)
+	}
+	if err != nil {
+		return "", err
+	}
+	c.downloaded += objectsSize(repo)
+	commit, err := repo.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted+"^{commit}")
+	if errors.As(err, &failed) {
+		return "", fmt.Errorf("%s has no commit %s; correct spec.source.git.ref, or push it", withoutPassword(repo.url), cmp.Or(target.ref, target.commit))
+	}
+	return commit, err
+}
+
+// download watches the disk, because git fetch has no limit of its own.
+func (c *checkout) download(ctx context.Context, repo repository, arguments ...string) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	room := maxBytes - c.downloaded
+	go func() {
+		for ticks := time.Tick(50 * time.Millisecond); ctx.Err() == nil; <-ticks {
+			if objectsSize(repo) > room {
+				cancel(errDownloadTooLarge)
+			}
+		}
+	}()
+	_, err := repo.git(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules"}, arguments...)...)
+	return err
+}
+
+func objectsSize(repo repository) (size int64) {
+	_ = filepath.Walk(filepath.Join(repo.dir, ".git", "objects"), func(_ string, info fs.FileInfo, err error) error {
+		if err == nil { // Git renames files as it goes.
+			size += info.Size()
+		}
+		return nil
+	})
+	return size
+}
+
+// measure counts a commit's files before any is written, since a small pack can hold a huge tree.
+// It returns the commits of submodules by path.
+func (c *checkout) measure(ctx context.Context, repo repository, commit string) (map[string]string, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	listing, writer := io.Pipe()
+	defer func() { _ = listing.Close() }()
+	go func() { writer.CloseWithError(repo.stream(ctx, writer, "ls-tree", "-r", "-t", "-l", "-z", commit)) }()
+
+	gitlinks := map[string]string{}
+	for entries := bufio.NewReader(listing); ; {
+		entry, err := entries.ReadString(0)
+		if errors.Is(err, io.EOF) {
+			return gitlinks, nil
+		} else if err != nil {
+			return nil, err
+		}
+		facts, name, _ := strings.Cut(strings.TrimSuffix(entry, "\x00"), "\t")
+		fields := strings.Fields(facts) // mode, type, hash, size
+		switch fields[1] {
+		case "blob":
+			size, _ := strconv.ParseInt(fields[3], 10, 64)
+			err = c.files.addFile(name, size)
+		case "commit":
+			gitlinks[name] = fields[2]
+			fallthrough
+		default:
+			err = c.files.addFolder(name)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}

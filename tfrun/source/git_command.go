@@ -1,0 +1,89 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// repository is a remote, and the folder that it is fetched into.
+type repository struct {
+	access   *gitAccess
+	url, dir string
+}
+
+// gitError is a failed command, with what it printed.
+type gitError struct {
+	verb, url, output string
+}
+
+func (e *gitError) Error() string {
+	return withoutPassword(fmt.Sprintf("git %s of %s failed; %s: %s", e.verb, e.url, cmp.Or(e.accessAdvice(), "check spec.source.git"), e.output))
+}
+
+// accessAdvice returns the way out if the server could not be entered, or else "".
+func (e *gitError) accessAdvice() string {
+	says := func(signs ...string) bool {
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(e.output, sign) })
+	}
+	switch {
+	case says("Host key verification failed"):
+		return "put the server's current key in known_hosts of the secretRef's Secret, as ssh-keyscan prints it"
+	case says("could not read Username", "could not read Password", "Authentication failed", "Permission denied (", "error: 401", "error: 403"):
+		return "check the credentials in spec.source.git.secretRef, which serve only the source's own host and port"
+	case says("error: 30"):
+		return "credentials follow no redirect, so use the address that it leads to (often the same with .git at the end)"
+	case says("certificate"):
+		return "if the server has a private CA, add it as ca.crt to the secretRef's Secret"
+	}
+	return ""
+}
+
+func (r repository) git(ctx context.Context, arguments ...string) (string, error) {
+	var stdout bytes.Buffer
+	err := r.stream(ctx, &stdout, arguments...)
+	return strings.TrimSpace(stdout.String()), err
+}
+
+// stream runs git with no shell, so that users' text stays one argument.
+func (r repository) stream(ctx context.Context, stdout io.Writer, arguments ...string) error {
+	// A pack that is kept whole is quick to measure while it arrives.
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "fetch.unpackLimit=1"}
+	command := exec.CommandContext(ctx, "git", append(settings, arguments...)...)
+	var stderr bytes.Buffer
+	command.Dir, command.Env, command.WaitDelay = r.dir, r.environment(), time.Second
+	command.Stdout, command.Stderr = stdout, &stderr
+	detach(command)
+	switch err := command.Run(); {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // A shared SSH connection may outlive git.
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.Is(err, exec.ErrNotFound):
+		return errors.New("git is not on PATH; install it, or use an image that has it")
+	default:
+		return &gitError{arguments[0], r.url, hide(cmp.Or(strings.TrimSpace(stderr.String()), err.Error()), r.access.credentials)}
+	}
+}
+
+// Inside a Git hook, these would turn our commands on the user's own repository.
+var repositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
+
+func (r repository) environment() []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(repositoryVariables, name)
+	})
+	for name, value := range r.access.env {
+		env = append(env, name+"="+value)
+	}
+	return append(env, "GIT_ALLOW_PROTOCOL=https:http:ssh:git", "LANGUAGE=en")
+}
