@@ -128,7 +128,7 @@ func (s *snapshot) outrun(a *attempt) bool {
 
 // obsolete reports whether the spec or the inputs have changed since the attempt was asked for.
 func (s *snapshot) obsolete(a *attempt) bool {
-	return a.Generation < s.object.Generation || a.job != nil && a.Fingerprint != s.inputs.Fingerprint
+	return a.Generation < s.object.Generation || (a.job != nil || a.claim != nil) && a.Fingerprint != s.inputs.Fingerprint
 }
 
 // awaitsPod reports whether the attempt has a job, and its Pod is yet to appear.
@@ -160,7 +160,7 @@ func (s *snapshot) standingFailure() *job.Failure {
 func (s *snapshot) lost(a *attempt, prior *job.Failure) *job.Failure {
 	ticket := a.Ticket
 	if a.job == nil && a.claim == nil {
-		ticket.Basis = s.basis() // A Pod does not show its basis.
+		ticket.Basis, ticket.Access = s.basis(), s.inputs.Access // A Pod shows neither.
 	}
 	if a.claim != nil && (a.pod == nil || a.pod.UID != a.claim.PodUID) {
 		return ticket.Fail(prior, api.ReasonPodLost, fmt.Sprintf("Pod %s vanished before its run ended", a.Pod), a.claim.At)

@@ -83,7 +83,7 @@ func (s *snapshot) childrenUnchanged() []any {
 
 // launch returns the job and the Pod of a new attempt.
 func (s *snapshot) launch(kind job.Kind) ([]any, *verdict) {
-	ticket := job.Ticket{Basis: s.basis(), Run: s.record.Run + 1, Attempt: 1, Kind: kind, Generation: s.object.Generation}
+	ticket := job.Ticket{Basis: s.basis(), Run: s.record.Run + 1, Attempt: 1, Kind: kind, Generation: s.object.Generation, Access: s.inputs.Access}
 	if latest := s.attempts.latest(); latest != nil {
 		ticket.Attempt = latest.Attempt + 1
 	}
@@ -95,7 +95,10 @@ func (s *snapshot) launch(kind job.Kind) ([]any, *verdict) {
 		Owner:      s.owner(),
 		Record:     job.Ref{Name: s.recordSecret.Name, UID: s.recordUID()},
 		SpecDigest: s.inputs.SpecDigest,
-		Capture:    outputs.Capture(s.object.Spec.WriteOutputsToSecret),
+		Pin:        s.pin,
+		Final:      s.destroying(),
+		Renames:    outputs.Renames(s.object.Spec.WriteOutputsToSecret),
+		Capture:    s.capture(kind),
 		Prior:      s.failure,
 	}).Encode()
 	if err != nil {

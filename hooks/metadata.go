@@ -46,6 +46,12 @@ func reserved(key string) []string {
 	return nil
 }
 
+func unreserved(metadata map[string]string) map[string]string {
+	kept := maps.Clone(metadata)
+	maps.DeleteFunc(kept, func(key, _ string) bool { return reserved(key) != nil })
+	return kept
+}
+
 // copyLimit words the limit that fitsAnnotations checks, where children are copied.
 const copyLimit = "the 256 KiB annotation into which Metacontroller copies a Secret unless it runs with --apply-strategy=server-side-apply"
 

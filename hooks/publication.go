@@ -23,35 +23,74 @@ type publication struct {
 	needs job.Kind
 	// version is set once the Secret is seen to hold the current outputs.
 	version *api.SecretVersion
+	// lastGood is the last name and list that could be written.
+	lastGood *api.Publication
 }
 
 func (s *snapshot) publish() publication {
 	wanted := s.object.Spec.WriteOutputsToSecret
 	if s.specMistake != nil {
-		return publication{secrets: s.heldSecrets("")}
+		return s.keepLastGood(publication{})
 	}
 	if wanted == nil {
 		return publication{}
 	}
 	desired, withheld := s.desiredSecret(wanted)
 	if desired == nil {
-		withheld.secrets = s.heldSecrets("")
-		return withheld
+		if withheld.needs != "" && s.object.Spec.Suspend {
+			withheld.verdict = *suspendedWithWork()
+		}
+		return s.keepLastGood(withheld)
 	}
+	lastGood := &api.Publication{Name: wanted.Name, Outputs: wanted.Outputs}
 	observed := s.secrets[wanted.Name]
 	if observed == nil || !holdsAll(observed, desired) {
 		// After a change of name, the old Secret stays until the new one is there.
 		return publication{
-			secrets: append(s.heldSecrets(wanted.Name), desired),
+			secrets: append(s.heldSecrets(wanted.Name), desired), lastGood: lastGood,
 			verdict: *progressing(api.ReasonWritingOutputs, fmt.Sprintf(
 				"Writing Secret %s; if this lasts, see: kubectl events -n %s --for terraform/%s", wanted.Name, s.object.Namespace, s.object.Name)),
 		}
 	}
 	return publication{
-		secrets: []any{desired},
+		secrets: []any{desired}, lastGood: lastGood,
 		verdict: *succeeded(api.ReasonOutputsWritten, s.writtenMessage(observed, desired)),
 		version: &api.SecretVersion{Name: observed.Name, ResourceVersion: observed.ResourceVersion},
 	}
+}
+
+// keepLastGood goes on writing the Secret by the last list that worked, so that a deletion or an edit
+// is still undone. An old status can only give an older list, which was valid too.
+func (s *snapshot) keepLastGood(withheld publication) publication {
+	withheld.secrets, withheld.lastGood = s.heldSecrets(""), s.object.Status.LastPublished
+	if withheld.lastGood == nil {
+		return withheld
+	}
+	earlier := &api.OutputsSecret{Name: withheld.lastGood.Name, Outputs: withheld.lastGood.Outputs}
+	if observed := s.secrets[earlier.Name]; observed != nil {
+		earlier.Labels, earlier.Annotations = unreserved(observed.Labels), unreserved(observed.Annotations)
+	} else if wanted := s.object.Spec.WriteOutputsToSecret; wanted == nil || wanted.Name != earlier.Name {
+		return withheld // Only the name in the spec is watched, so this one may be another's by now.
+	} else if checkMetadata("", wanted.Labels, wanted.Annotations) == nil {
+		earlier.Labels, earlier.Annotations = wanted.Labels, wanted.Annotations
+	}
+	if desired, _ := s.desiredSecret(earlier); desired != nil {
+		withheld.secrets = append(s.heldSecrets(earlier.Name), desired)
+	}
+	return withheld
+}
+
+// capture selects the values that a run publishes. A light run leaves out those of the last good
+// list, or else two lists that each fit the record could keep each other out of it.
+func (s *snapshot) capture(kind job.Kind) job.Capture {
+	wanted, lastGood := s.object.Spec.WriteOutputsToSecret, s.publication.lastGood
+	switch {
+	case wanted == nil:
+		return job.Capture{}
+	case kind.Light() || lastGood == nil:
+		return outputs.Capture(wanted.Outputs)
+	}
+	return outputs.Capture(wanted.Outputs, lastGood.Outputs)
 }
 
 // desiredSecret returns the Secret with a complete and valid set of keys, or else why there is none.

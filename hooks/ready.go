@@ -7,21 +7,22 @@ import (
 	"time"
 
 	api "terrahook/api/v1alpha1"
+	"terrahook/hooks/outputs"
 	"terrahook/tfrun/job"
 )
 
 // ready is the Ready condition. It follows from facts, not from the run in flight, so a routine
 // run leaves it alone.
 func (s *snapshot) ready(next step) *verdict {
-	if next.blocked != nil {
-		return next.blocked
+	result := cmp.Or(next.blocked, s.obstacle, s.failureVerdict(), s.workVerdict(), s.resultVerdict())
+	// A routine run that waits for room is no news.
+	if trouble := s.troubleVerdict(); next.blocked == nil && trouble != nil && (!trouble.working || result.working) {
+		result = trouble
 	}
-	result := cmp.Or(s.failureVerdict(), s.workVerdict(), s.resultVerdict())
-	trouble := s.troubleVerdict()
-	if trouble == nil || trouble.working && !result.working {
-		return result // A routine run that waits for room is no news.
+	if s.destroying() {
+		return s.whileDestroying(result)
 	}
-	return trouble
+	return result
 }
 
 func (s *snapshot) troubleVerdict() *verdict {
@@ -56,11 +57,15 @@ func (s *snapshot) workVerdict() *verdict {
 	case claim != nil && claim.Applying != "" && s.inFlight() != nil:
 		return progressing(api.ReasonProgressing, "Applying "+claim.Applying)
 	case s.object.Spec.Suspend:
-		return waiting(api.ReasonSuspended, "There is work to do, but no run starts while spec.suspend is set")
+		return suspendedWithWork()
 	case approved:
 		return progressing(api.ReasonProgressing, "Applying "+plan.ID)
 	}
 	return progressing(api.ReasonProgressing, "Planning")
+}
+
+func suspendedWithWork() *verdict {
+	return waiting(api.ReasonSuspended, "There is work to do, but no run starts while spec.suspend is set")
 }
 
 // resultVerdict describes the current plan and the outputs, or returns nil if there is no such plan.
@@ -70,23 +75,54 @@ func (s *snapshot) resultVerdict() *verdict {
 		return nil
 	}
 	result := s.planVerdict(plan)
-	if output.stalled || output.working && result.ok() {
+	if output.stalled || result.ok() && (output.working || s.publication.needs != "") {
 		return output
+	}
+	if checks := s.checksVerdict(); checks != nil && !checks.ok() {
+		return checks
 	}
 	return result
 }
 
+// checksWanted reports whether there are health checks, and applied infrastructure to check.
+func (s *snapshot) checksWanted() bool {
+	plan := s.currentPlan()
+	return len(s.inputs.Spec.HealthChecks) > 0 && plan != nil && !plan.Pending() && !plan.Destroy
+}
+
+func (s *snapshot) checksPassed() bool {
+	return s.record.ChecksPassed == job.Digest(s.inputs.Spec.HealthChecks)
+}
+
+// checksVerdict is the HealthCheck condition.
+func (s *snapshot) checksVerdict() *verdict {
+	switch failure := s.currentFailure(); {
+	case !s.checksWanted():
+		return nil
+	case failure != nil && failure.Kind == job.KindChecks:
+		return failed(failure.Reason, failure.Message)
+	case !s.checksPassed() && s.object.Spec.Suspend:
+		return suspendedWithWork()
+	case !s.checksPassed():
+		return progressing(api.ReasonProgressing, "Running the health checks")
+	}
+	return succeeded(api.ReasonChecksPassed, count(len(s.inputs.Spec.HealthChecks), "health check")+" passed")
+}
+
 func (s *snapshot) planVerdict(plan *job.Plan) *verdict {
-	spec := &s.object.Spec
+	spec, revision := &s.object.Spec, plan.Revision
+	if len(s.inputs.Spec.Targets) > 0 {
+		revision += ", for spec.targets only"
+	}
 	switch {
 	case plan.Outcome == job.OutcomeApplied && plan.Destroy:
-		return succeeded(api.ReasonApplied, "Destroyed at "+plan.Revision)
+		return succeeded(api.ReasonApplied, "Destroyed at "+revision)
 	case plan.Outcome == job.OutcomeApplied:
-		return succeeded(api.ReasonApplied, "Applied "+plan.Revision)
+		return succeeded(api.ReasonApplied, "Applied "+revision)
 	case plan.Outcome == job.OutcomeNoDrift:
-		return succeeded(api.ReasonNoDrift, "No drift at "+plan.Revision)
+		return succeeded(api.ReasonNoDrift, "No drift at "+revision)
 	case plan.Outcome == job.OutcomeNoChanges:
-		return succeeded(api.ReasonNoChanges, "No changes at "+plan.Revision)
+		return succeeded(api.ReasonNoChanges, "No changes at "+revision)
 	case spec.ApprovePlan == api.ApproveDisable:
 		return failed(api.ReasonDriftDetected, fmt.Sprintf("Drift: %s. Nothing is applied while spec.approvePlan is disable", plan.Describe()))
 	case spec.PlanOnly:
@@ -102,6 +138,11 @@ func (s *snapshot) approvalRequest(plan *job.Plan) string {
 	fmt.Fprintf(&text, "Plan %s waits for approval: %s. ", plan.ID, plan.Describe())
 	if plan.StateLost {
 		text.WriteString("The state is empty, but it had resources: restore it, or approve this plan by its ID to start afresh. ")
+	}
+	if wanted := s.object.Spec.WriteOutputsToSecret; wanted != nil {
+		if name, missing := outputs.Select(wanted.Outputs).Missing(plan.Declared); missing {
+			fmt.Fprintf(&text, "It removes output %s: take that out of writeOutputsToSecret.outputs, or the Secret will not be updated. ", name)
+		}
 	}
 	for _, standing := range []struct{ where, id string }{
 		{"spec.approvePlan", s.object.Spec.ApprovePlan},

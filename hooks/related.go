@@ -1,17 +1,43 @@
 package hooks
 
 import (
+	"slices"
+
 	api "terrahook/api/v1alpha1"
+	"terrahook/hooks/inputs"
 	"terrahook/metacontroller"
+	"terrahook/tfrun/job"
 )
 
 // relatedRules follow from the spec and the metadata alone, because Metacontroller caches them by
 // generation. There is one rule a kind, since each is matched against every change of that kind.
 func relatedRules(object *api.Terraform) []metacontroller.RelatedRule {
-	rules := []metacontroller.RelatedRule{}
-	if secret := object.Spec.WriteOutputsToSecret; secret != nil && secret.Name != "" {
+	spec, deleted := &object.Spec, object.DeletionTimestamp != nil
+	secrets := inputs.References(spec, api.KindSecret)
+	if spec.WriteOutputsToSecret != nil {
 		// Unless the hook sees a Secret that has this name already, it would overwrite it.
-		rules = append(rules, metacontroller.RelatedRule{APIVersion: "v1", Resource: "secrets", Namespace: object.Namespace, Names: []string{secret.Name}})
+		secrets = append(secrets, spec.WriteOutputsToSecret.Name)
 	}
-	return rules
+	if deleted {
+		secrets = append(secrets, job.MarkerName(object.Name, spec.WorkspaceName()))
+	}
+
+	rules := []metacontroller.RelatedRule{}
+	add := func(apiVersion, resource, namespace string, names []string) {
+		// A rule with no names would select the whole namespace.
+		if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > 0 {
+			rules = append(rules, metacontroller.RelatedRule{APIVersion: apiVersion, Resource: resource, Namespace: namespace, Names: names})
+		}
+	}
+	add("v1", "secrets", object.Namespace, secrets)
+	add("v1", "configmaps", object.Namespace, inputs.References(spec, api.KindConfigMap))
+	if !deleted {
+		add(api.APIVersion, api.Resource, object.Namespace, dependencyNames(spec.DependsOn))
+		return rules
+	}
+	if spec.DestroyResourcesOnDeletion {
+		add("v1", "namespaces", "", []string{object.Namespace})
+	}
+	// Dependants can't be named in advance.
+	return append(rules, metacontroller.RelatedRule{APIVersion: api.APIVersion, Resource: api.Resource, Namespace: object.Namespace})
 }

@@ -38,6 +38,7 @@ var syncRules = []rule{
 	recordMissing,
 	runInFlight,
 	suspended,
+	dependencyOrInputNotReady,
 	basisChanged,
 	retriesExhausted,
 	backingOff,
@@ -46,6 +47,7 @@ var syncRules = []rule{
 	notPlanned,
 	outputNotCaptured,
 	outputNotDeclared,
+	checksNotPassed,
 	intervalDue,
 	pollDue,
 	settled,
@@ -78,6 +80,10 @@ func runInFlight(s *snapshot) (step, bool) {
 
 func suspended(s *snapshot) (step, bool) {
 	return step{until: never}, s.object.Spec.Suspend
+}
+
+func dependencyOrInputNotReady(s *snapshot) (step, bool) {
+	return step{blocked: s.obstacle}, s.obstacle != nil
 }
 
 // The inputs or the revision are new, or someone has asked for a run.
@@ -131,6 +137,11 @@ func outputNotCaptured(s *snapshot) (step, bool) {
 // One commit often adds an output and lists it. Look for that commit before calling the list wrong.
 func outputNotDeclared(s *snapshot) (step, bool) {
 	return step{start: job.KindPoll}, s.publication.needs == job.KindPoll
+}
+
+// A plan run does the checks too, so this is for checks that were edited since.
+func checksNotPassed(s *snapshot) (step, bool) {
+	return step{start: job.KindChecks}, s.checksWanted() && !s.checksPassed()
 }
 
 func intervalDue(s *snapshot) (step, bool) {

@@ -10,6 +10,8 @@ import (
 const (
 	// recheck is the wait for an event that should come soon. A wake-up can be lost.
 	recheck = 5 * time.Second
+	// patientRecheck is the same for an event that is up to someone else.
+	patientRecheck = 30 * time.Second
 	// longestSleep bounds the damage of a lost wake-up when nothing is due.
 	longestSleep = 10 * time.Minute
 )
@@ -47,10 +49,7 @@ func (s *snapshot) pollAt() time.Time {
 	return last.Add(s.jittered(min(s.interval(), s.object.Spec.Source.Interval.Or(s.interval()))))
 }
 
-func (s *snapshot) sourceMoves() bool {
-	git := s.object.Spec.Source.Git
-	return git != nil && git.Ref.Commit == ""
-}
+func (s *snapshot) sourceMoves() bool { return s.pin == "" && s.object.Spec.Source.Moves() }
 
 // retryAt is when the standing failure is to be retried.
 func (s *snapshot) retryAt() time.Time {
@@ -81,8 +80,8 @@ func (s *snapshot) jittered(period time.Duration) time.Duration {
 
 func (s *snapshot) resyncAfter(next step) time.Duration {
 	switch {
-	case next.blocked != nil && next.blocked.stalled:
-		return longestSleep
+	case next.blocked != nil && next.start == "":
+		return patientRecheck
 	case next.until.IsZero():
 		return recheck
 	case s.publication.verdict.working:

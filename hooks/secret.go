@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "terrahook/api/v1alpha1"
-	"terrahook/metacontroller"
 	"terrahook/tfrun/job"
 )
 
@@ -33,10 +32,7 @@ func (s *snapshot) heldSecrets(except string) []any {
 		if name == except || !s.holdsOutputs(observed) {
 			continue
 		}
-		annotations := maps.Clone(observed.Annotations)
-		delete(annotations, metacontroller.LastAppliedAnnotation)
-		delete(annotations, corev1.LastAppliedConfigAnnotation)
-		held = append(held, s.outputsSecret(name, observed.Labels, annotations, ownData(observed)))
+		held = append(held, s.outputsSecret(name, unreserved(observed.Labels), unreserved(observed.Annotations), ownData(observed)))
 	}
 	return held
 }
@@ -69,7 +65,7 @@ func (s *snapshot) checkOwner(name string) error {
 	if child := s.secrets[name]; child != nil && !s.holdsOutputs(child) {
 		return taken("this object's runs")
 	}
-	existing := s.relatedSecrets[name]
+	existing := s.related.Secrets[name]
 	if existing == nil {
 		return nil
 	}

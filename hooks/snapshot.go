@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	api "terrahook/api/v1alpha1"
@@ -24,11 +25,22 @@ type snapshot struct {
 	object *api.Terraform
 	// specMistake says why the spec can't be acted on.
 	specMistake error
+	specDecoded bool
 	inputs      inputs.Resolved
+	// pin is the revision to run, if it is not the source's newest.
+	pin string
+	// obstacle is a dependency or an input for which no run can start.
+	obstacle   *verdict
+	waitingFor []string
 
-	pods           map[string]*corev1.Pod
-	secrets        map[string]*corev1.Secret
-	relatedSecrets map[string]*corev1.Secret
+	pods    map[string]*corev1.Pod
+	secrets map[string]*corev1.Secret
+	related inputs.Objects
+	peers   map[string]*peer
+
+	// These are known only for an object that is being deleted.
+	heldBy                      []*peer
+	hasMarker, namespaceDeleted bool
 
 	// recordSecret is nil until it has been seen. The record is then empty, as it is when recordError is set.
 	recordSecret *corev1.Secret
@@ -43,24 +55,52 @@ type snapshot struct {
 
 func (h Hooks) observe(request *metacontroller.SyncRequest) (*snapshot, error) {
 	s := &snapshot{now: h.Now().UTC(), runnerImage: h.RunnerImage}
-	var errs [4]error
+	var errs [7]error
+	var namespaces map[string]*metav1.PartialObjectMetadata
 	s.object, s.specMistake, errs[0] = decodeParent(request.Parent)
 	s.pods, errs[1] = decodeAll[corev1.Pod](request.Children, "v1", "Pod")
 	s.secrets, errs[2] = decodeAll[corev1.Secret](request.Children, "v1", "Secret")
-	s.relatedSecrets, errs[3] = decodeAll[corev1.Secret](request.Related, "v1", "Secret")
+	s.related.Secrets, errs[3] = decodeAll[corev1.Secret](request.Related, "v1", "Secret")
+	s.related.ConfigMaps, errs[4] = decodeAll[corev1.ConfigMap](request.Related, "v1", "ConfigMap")
+	s.peers, errs[5] = decodeAll[peer](request.Related, api.APIVersion, api.Kind)
+	namespaces, errs[6] = decodeAll[metav1.PartialObjectMetadata](request.Related, "v1", "Namespace")
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
 
-	template := &s.object.Spec.Runner.PodTemplate
-	s.specMistake = cmp.Or(s.specMistake, s.object.Validate(), pod.CheckTemplate(&template.Spec),
-		checkMetadata("runner.podTemplate.metadata", template.Metadata.Labels, template.Metadata.Annotations))
-	s.inputs = inputs.Resolve(s.object.Spec)
+	if namespace := namespaces[s.object.Namespace]; namespace != nil {
+		s.namespaceDeleted = namespace.DeletionTimestamp != nil
+	}
+
+	s.specDecoded = s.specMistake == nil
+	s.specMistake = cmp.Or(s.specMistake, checkSpec(s.object))
+	s.resolveInputs()
 	s.readRecord()
 	s.attempts = s.findAttempts()
 	s.failure = s.standingFailure()
 	s.publication = s.publish()
 	return s, nil
+}
+
+func checkSpec(object *api.Terraform) error {
+	template := &object.Spec.Runner.PodTemplate
+	return cmp.Or(object.Validate(), pod.CheckTemplate(&template.Spec),
+		checkMetadata("runner.podTemplate.metadata", template.Metadata.Labels, template.Metadata.Annotations),
+		checkMetadata("backendConfig", object.Spec.BackendConfig.Labels, nil))
+}
+
+func (s *snapshot) resolveInputs() {
+	var problem *inputs.Problem
+	if s.inputs, problem = inputs.Resolve(s.object.Spec, s.related); problem != nil && problem.Missing {
+		s.obstacle = waiting(api.ReasonInputMissing, problem.Message)
+	} else if problem != nil {
+		s.obstacle = stalled(api.ReasonInputInvalid, problem.Message)
+	}
+	if s.object.DeletionTimestamp != nil {
+		s.recallInputs()
+	} else {
+		s.checkDependencies() // One that is not ready explains a missing input better.
+	}
 }
 
 func (s *snapshot) readRecord() {
@@ -90,9 +130,11 @@ func (s *snapshot) basis() job.Basis {
 	return job.Basis{
 		Fingerprint: s.inputs.Fingerprint,
 		Request:     cmp.Or(s.object.Annotations[api.ReconcileAnnotation], s.lastTried().Request),
-		Revision:    s.record.Source.Revision,
+		Revision:    s.revision(),
 	}
 }
+
+func (s *snapshot) revision() string { return cmp.Or(s.pin, s.record.Source.Revision) }
 
 // lastTried is the basis of the last run, whether it failed or not.
 func (s *snapshot) lastTried() job.Basis {
@@ -108,7 +150,7 @@ func (s *snapshot) lastTried() job.Basis {
 // currentPlan is the last plan, if it was made from the present inputs and revision and still stands.
 func (s *snapshot) currentPlan() *job.Plan {
 	plan := s.record.Plan
-	if plan == nil || plan.Outcome == job.OutcomeSpent || plan.Fingerprint != s.inputs.Fingerprint || plan.Revision != s.record.Source.Revision {
+	if plan == nil || plan.Outcome == job.OutcomeSpent || plan.Fingerprint != s.inputs.Fingerprint || plan.Revision != s.revision() {
 		return nil
 	}
 	return plan
@@ -116,7 +158,7 @@ func (s *snapshot) currentPlan() *job.Plan {
 
 // currentFailure is the standing failure, unless something has changed that may cure it.
 func (s *snapshot) currentFailure() *job.Failure {
-	if s.failure == nil || s.failure.Basis != s.basis() || s.failure.Generation < s.object.Generation {
+	if s.failure == nil || s.failure.Basis != s.basis() || s.failure.Generation < s.object.Generation || s.failure.Access != s.inputs.Access {
 		return nil
 	}
 	return s.failure

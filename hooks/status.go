@@ -24,6 +24,8 @@ func (s *snapshot) status(next step) api.TerraformStatus {
 		Binary:                 record.Binary,
 		StateSecretName:        record.StateSecret,
 		OutputsSecret:          s.publication.version,
+		LastPublished:          s.publication.lastGood,
+		WaitingFor:             s.waitingFor,
 		History:                record.History,
 	}
 	if plan := record.Plan; plan != nil {
@@ -73,6 +75,7 @@ func (s *snapshot) conditions(next step) []metav1.Condition {
 	add(api.ConditionPlan, cmp.Or(s.troubleVerdict(), s.planCondition()))
 	add(api.ConditionApply, s.applyCondition())
 	add(api.ConditionOutput, &s.publication.verdict)
+	add(api.ConditionHealthCheck, s.checksVerdict())
 	return conditions
 }
 
@@ -90,7 +93,7 @@ func (s *snapshot) condition(conditionType string, v *verdict) metav1.Condition 
 func (s *snapshot) planCondition() *verdict {
 	plan, failure := s.currentPlan(), s.currentFailure()
 	switch {
-	case failure != nil && failure.Kind == job.KindPlan && failure.Reason != api.ReasonApplyFailed:
+	case failure != nil && failure.Kind == job.KindPlan && (!s.record.Partial || failure.Reason == api.ReasonPlanFailed):
 		return failed(failure.Reason, job.Headline(failure.Message))
 	case plan == nil:
 		return nil

@@ -64,7 +64,7 @@ func (r *run) apply(ctx context.Context, leavesResources bool) error {
 	partialBefore, appliedBefore := r.record.Partial, r.record.Applied
 	plan.Spend()
 	r.record.Applies++
-	r.record.Partial, r.record.Claim.Applying = true, plan.ID
+	r.record.Partial, r.record.Claim.Applying, r.record.ChecksPassed = true, plan.ID, ""
 	if appliedBefore != nil {
 		// Until it succeeds, what a plan finds is the rest of this apply, and not drift.
 		r.record.Applied = &job.Applied{Basis: job.Basis{Revision: appliedBefore.Revision}, PlanID: appliedBefore.PlanID}
@@ -85,9 +85,9 @@ func (r *run) apply(ctx context.Context, leavesResources bool) error {
 		return err
 	}
 	plan.Outcome, plan.AppliedAt = job.OutcomeApplied, r.Now().UTC()
-	r.settle(plan, state)
+	r.record.Claim.Applying = ""
 	r.report(ctx, api.ReasonApplied, plan, fmt.Sprintf("Applied %s at %s", plan.ID, plan.Revision))
-	return nil
+	return r.settle(ctx, plan, state)
 }
 
 // discard gives up an approved plan that can't be applied. That is no failure: the hook plans again.

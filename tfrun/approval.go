@@ -34,8 +34,11 @@ func (r *run) liveObject(ctx context.Context) (*api.Terraform, error) {
 }
 
 func (r *run) asksForTheseInputs(object *api.Terraform) bool {
-	if object == nil || object.DeletionTimestamp != nil {
+	if object == nil {
 		return false
+	}
+	if deleted := object.DeletionTimestamp != nil; deleted || r.job.Final {
+		return deleted && r.job.Final && object.Spec.DestroyResourcesOnDeletion
 	}
 	return object.Generation == r.job.Generation || job.SpecDigest(object.Spec) == r.job.SpecDigest
 }

@@ -35,6 +35,8 @@ func reasonOf(err error) string {
 		return api.ReasonBinaryUnusable
 	case errors.Is(err, storage.ErrPlanTooLarge):
 		return api.ReasonPlanTooLarge
+	case errors.Is(err, storage.ErrStateConflict):
+		return api.ReasonStateConflict
 	}
 	if step, named := errors.AsType[*stepError](err); named {
 		return step.reason

@@ -13,13 +13,13 @@ func (r *run) stateLost(found *terraform.Plan) bool {
 	return r.marker.Resources && !found.FoundResources && !emptiedByUs
 }
 
-// markState notes a state that is not lost.
-func (r *run) markState(ctx context.Context, state *terraform.State) error {
-	if !state.HasResources {
-		return r.marker.Remove(ctx)
+// markPlan notes the state that a plan has found.
+func (r *run) markPlan(ctx context.Context, plan *job.Plan, found *terraform.Plan) error {
+	if plan.StateLost || found.FoundResources && !found.State.HasResources {
+		return nil
 	}
-	r.marker.Lineage, r.marker.Resources, r.marker.Emptying = state.Lineage, true, false
-	return r.marker.Save(ctx)
+	r.noteRecipe(plan, plan.ID == "")
+	return r.markState(ctx, found.State)
 }
 
 // markApply notes what an apply is about to do, in case the Pod does not live to say what it did.
@@ -28,7 +28,8 @@ func (r *run) markApply(ctx context.Context, plan *job.Plan, leavesResources boo
 		r.marker.Lineage, r.marker.Resources = "", false // Someone has approved a fresh start.
 	}
 	r.marker.Emptying = r.marker.Resources && !leavesResources
-	if r.marker.Version == 0 && !r.marker.Resources && !leavesResources {
+	r.noteRecipe(plan, true)
+	if !r.marker.Exists() && !leavesResources && r.marker.Recipe == nil {
 		return nil // A module of outputs alone has nothing to lose.
 	}
 	return r.marker.Save(ctx)
@@ -36,11 +37,35 @@ func (r *run) markApply(ctx context.Context, plan *job.Plan, leavesResources boo
 
 // markApplied notes the state that an apply has left, if that could be read.
 func (r *run) markApplied(ctx context.Context, state *terraform.State, succeeded bool) error {
-	switch {
-	case state == nil:
-		return nil
-	case !state.HasResources && !succeeded && state.Lineage != r.marker.Lineage:
-		return nil // It has not been emptied, but replaced.
+	if state == nil || !state.HasResources && !succeeded && state.Lineage != r.marker.Lineage {
+		return nil // Unread, or replaced by a blank one: nothing says that it was emptied.
 	}
 	return r.markState(ctx, state)
+}
+
+// markState keeps a marker for as long as the state has something to lose, or to destroy on deletion.
+func (r *run) markState(ctx context.Context, state *terraform.State) error {
+	if !state.HasResources && (r.marker.Recipe == nil || len(state.Outputs) == 0) {
+		return r.marker.Remove(ctx)
+	}
+	r.marker.Lineage, r.marker.Resources, r.marker.Emptying = state.Lineage, state.HasResources, false
+	return r.marker.Save(ctx)
+}
+
+// noteRecipe keeps what a destroy on deletion will need. Inputs that only wait for approval don't
+// replace the applied ones, but their credentials do.
+func (r *run) noteRecipe(plan *job.Plan, applied bool) {
+	if !r.job.Spec.DestroyResourcesOnDeletion && !r.job.Final {
+		r.marker.Recipe = nil
+		return
+	}
+	recipe := r.marker.Recipe
+	if recipe == nil || applied && !r.job.Final {
+		recipe = &job.Recipe{Revision: plan.Revision, Inputs: r.job.Inputs}
+	}
+	if job.Digest(recipe.Inputs.Spec.Source) == job.Digest(r.job.Spec.Source) {
+		recipe.Inputs.SourceCredentials = r.job.SourceCredentials
+	}
+	recipe.Inputs.Environment = r.environment
+	r.marker.Recipe = recipe
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	api "terrahook/api/v1alpha1"
 	"terrahook/tfrun/job"
 	"terrahook/tfrun/terraform"
 )
@@ -15,18 +14,9 @@ func (r *run) readOutputs(ctx context.Context) error {
 	if known == nil || plan == nil {
 		return nil
 	}
-	if _, err := r.fetch(ctx, plan.Revision); err != nil {
-		return err
-	}
-	if err := r.open(ctx); err != nil {
-		return err
-	}
-	if err := r.initialize(ctx); err != nil {
-		return err
-	}
-	state, err := r.terraform.State(ctx)
+	state, err := r.readState(ctx)
 	if err != nil {
-		return during(api.ReasonOutputFailed, err)
+		return err
 	}
 	if slices.EqualFunc(state.Outputs, known.Items, func(a, b job.Output) bool { return a.Name == b.Name }) {
 		r.captureOutputs(known.Declared, state)

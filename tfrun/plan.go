@@ -29,14 +29,15 @@ func (r *run) plan(ctx context.Context) error {
 	r.record.Plan = plan
 	r.sight(plan.Revision) // The next poll and the next plan count from the same moment.
 	plan.At = r.record.Source.At
-	if !plan.StateLost && found.FoundResources == found.State.HasResources {
-		if err := r.markState(ctx, found.State); err != nil {
-			return err
-		}
+	if err := r.markPlan(ctx, plan, found); err != nil {
+		return err
 	}
 	if plan.ID == "" {
-		r.settleUnchanged(plan, found)
-		return nil
+		return r.settleUnchanged(ctx, plan, found.State)
+	}
+	// A new object or record finds the outputs that were applied before it, if they are complete.
+	if r.record.Outputs == nil && !r.record.Partial && !plan.StateLost && !found.AddsOutputs && len(found.State.Outputs) > 0 {
+		r.captureOutputs(plan.Declared, found.State)
 	}
 	if plan.Drift {
 		r.record.DriftAt = plan.At
@@ -56,7 +57,7 @@ func (r *run) plan(ctx context.Context) error {
 }
 
 func (r *run) makePlan(ctx context.Context) (*terraform.Plan, error) {
-	revision, err := r.fetch(ctx, "")
+	revision, err := r.fetch(ctx, r.job.Pin)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +77,7 @@ func (r *run) makePlan(ctx context.Context) (*terraform.Plan, error) {
 func (r *run) describe(found *terraform.Plan) *job.Plan {
 	plan := &job.Plan{
 		Basis: r.record.Claim.Basis, Outcome: job.OutcomeSpent, Declared: found.Declared,
-		Summary: found.Summary, Destroy: r.job.Spec.Destroy, StateLost: r.stateLost(found),
+		Summary: found.Summary, Also: found.Also, Destroy: r.job.Spec.Destroy, StateLost: r.stateLost(found),
 	}
 	if found.HasChanges || plan.StateLost {
 		plan.ID = r.planID(plan, found)
@@ -105,23 +106,34 @@ func (r *run) planID(plan *job.Plan, found *terraform.Plan) string {
 	return fmt.Sprintf("plan-%s-%x", ref, keyed.Sum(nil)[:5])
 }
 
-func (r *run) settleUnchanged(plan *job.Plan, found *terraform.Plan) {
+func (r *run) settleUnchanged(ctx context.Context, plan *job.Plan, state *terraform.State) error {
 	plan.Outcome = job.OutcomeNoChanges
 	if r.appliedBefore(plan) {
 		plan.Outcome = job.OutcomeNoDrift
 	}
-	r.settle(plan, found.State)
 	r.logf("No changes")
+	return r.settle(ctx, plan, state)
 }
 
-// settle records that the infrastructure matches the plan, with the state's outputs.
-func (r *run) settle(plan *job.Plan, state *terraform.State) {
+// settle records that the infrastructure matches the plan, with the state's outputs, and does what follows from that.
+func (r *run) settle(ctx context.Context, plan *job.Plan, state *terraform.State) error {
 	applied := &job.Applied{Basis: plan.Basis, PlanID: plan.ID}
 	if plan.ID == "" && r.record.Applied != nil {
 		applied.PlanID = r.record.Applied.PlanID
 	}
 	r.record.Applied, r.record.Partial = applied, false
 	r.captureOutputs(plan.Declared, state)
+	if plan.Destroy {
+		return r.tidyState(ctx, state)
+	}
+	if len(r.job.Spec.HealthChecks) == 0 {
+		return nil
+	}
+	// What is checked may be a workload that waits for the outputs.
+	if err := r.saveRecord(ctx); err != nil {
+		return err
+	}
+	return r.check(ctx, state)
 }
 
 // hold saves a plan that may not be applied yet.
@@ -140,11 +152,6 @@ func (r *run) hold(ctx context.Context, plan *job.Plan, found *terraform.Plan, i
 	}
 	saved.Binary, saved.Outputs, saved.LeavesResources = r.terraform.Binary(), found.Outputs, found.LeavesResources
 	plan.Outcome, plan.Saved = job.OutcomePending, saved
-
-	// A new object or record finds the outputs that were applied before it, if they are complete.
-	if r.record.Outputs == nil && !r.record.Partial && !plan.StateLost && !found.AddsOutputs && len(found.State.Outputs) > 0 {
-		r.captureOutputs(plan.Declared, found.State)
-	}
 	reason := api.ReasonPlannedWithChanges
 	if plan.Drift {
 		reason = api.ReasonDriftDetected

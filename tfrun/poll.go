@@ -9,7 +9,7 @@ import (
 
 // poll records the latest revision. The hook plans if it is new.
 func (r *run) poll(ctx context.Context) error {
-	revision, err := r.source().Latest(ctx)
+	revision, err := r.source.Latest(ctx)
 	if err != nil {
 		r.sight(r.record.Source.Revision) // Or else the next poll would be due at once.
 		return during(api.ReasonSourceFetchFailed, err)

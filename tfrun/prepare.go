@@ -2,25 +2,52 @@ package tfrun
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
-
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	api "terrahook/api/v1alpha1"
 	"terrahook/tfrun/job"
 	"terrahook/tfrun/source"
-	"terrahook/tfrun/storage"
 	"terrahook/tfrun/terraform"
 )
 
-func (r *run) source() source.Source {
-	if r.Source != nil {
-		return r.Source
+// prepare learns what must not be shown, before anything is, and finds the source.
+func (r *run) prepare(ctx context.Context) (err error) {
+	if r.environment, err = r.resolveEnvironment(ctx); err != nil {
+		return err
 	}
-	return source.For(&r.job.Inputs)
+	r.maskInputs()
+	if r.source = r.Source; r.source != nil {
+		return nil
+	}
+	if err = os.MkdirAll(r.WorkDir, 0o700); err == nil {
+		r.source, err = source.For(&r.job.Inputs, r.WorkDir)
+	}
+	return during(api.ReasonSourceFetchFailed, err)
+}
+
+func (r *run) maskInputs() {
+	in := &r.job.Inputs
+	for _, name := range in.SecretVariables {
+		r.masker.AddJSON(in.Variables[name])
+	}
+	for _, settings := range []map[string]job.Setting{in.Backend, r.environment} {
+		for _, setting := range settings {
+			if setting.Secret {
+				r.masker.Add(setting.Value)
+			}
+		}
+	}
+	for key, value := range in.SourceCredentials {
+		// A user's name, such as "git", is part of URLs and messages.
+		if key != "username" && key != "known_hosts" {
+			r.masker.Add(string(value))
+		}
+	}
+	for _, file := range in.Files {
+		r.masker.AddFile(file.Content)
+	}
+	r.masker.AddFile(in.CLIConfig)
 }
 
 func (r *run) sourceDir() string { return filepath.Join(r.WorkDir, "source") }
@@ -29,7 +56,7 @@ func (r *run) sourceDir() string { return filepath.Join(r.WorkDir, "source") }
 func (r *run) fetch(ctx context.Context, revision string) (string, error) {
 	err := os.MkdirAll(r.sourceDir(), 0o700)
 	if err == nil {
-		revision, err = r.source().Fetch(ctx, r.sourceDir(), revision)
+		revision, err = r.source.Fetch(ctx, r.sourceDir(), revision)
 	}
 	if err != nil {
 		return "", during(api.ReasonSourceFetchFailed, err)
@@ -40,7 +67,10 @@ func (r *run) fetch(ctx context.Context, revision string) (string, error) {
 
 // open finds the program for the module that has been fetched.
 func (r *run) open(ctx context.Context) (err error) {
-	config := terraform.Config{Inputs: &r.job.Inputs, SourceDir: r.sourceDir(), ScratchDir: r.WorkDir, Log: r.Log, Masker: &r.masker}
+	config := terraform.Config{
+		Inputs: &r.job.Inputs, SourceDir: r.sourceDir(), ScratchDir: r.WorkDir, HomeDir: r.HomeDir,
+		Environment: r.environment, ModuleEnvironment: r.source.ModuleEnvironment(), Log: r.Log, Masker: &r.masker,
+	}
 	if r.Open != nil {
 		r.terraform, err = r.Open(ctx, config)
 	} else {
@@ -67,27 +97,17 @@ func (r *run) initialize(ctx context.Context) error {
 	return err
 }
 
-func (r *run) chooseBackend(ctx context.Context) (terraform.Backend, error) {
-	own, suffix := r.terraform.OwnBackend(), job.StateSuffix(r.job.Owner.Name)
-	stateSecret := job.StateSecretName(r.job.Spec.WorkspaceName(), suffix)
-	r.record.StateSecret = ""
-	switch {
-	case r.StateDir != "":
-		if own != "" {
-			r.logf("Warning: the module's %s backend is not used. The state is in %s", own, r.StateDir)
-		}
-		return terraform.LocalBackend(r.StateDir), nil
-	case own == "":
-		r.record.StateSecret = stateSecret
-		return terraform.KubernetesBackend(r.Namespace.Name, suffix), nil
-	}
-	err := r.Namespace.Get(ctx, storage.Secrets, stateSecret, &corev1.Secret{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	if err != nil {
+// readState reads the state, with the module at the revision of the last plan.
+func (r *run) readState(ctx context.Context) (*terraform.State, error) {
+	if _, err := r.fetch(ctx, r.record.Plan.Revision); err != nil {
 		return nil, err
 	}
-	return nil, during(api.ReasonBackendAmbiguous, fmt.Errorf(
-		"the module names a %s backend, but Secret %s holds a state too. Move that state to the module's backend and delete the Secret, or remove the backend from the module", own, stateSecret))
+	if err := r.open(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.initialize(ctx); err != nil {
+		return nil, err
+	}
+	state, err := r.terraform.State(ctx)
+	return state, during(api.ReasonOutputFailed, err)
 }

@@ -16,6 +16,9 @@ func (r *run) publish(ctx context.Context, workErr error) error {
 	// A light run has no say on the failure of another kind, whether it works or not.
 	bystander := ticket.Kind.Light() && record.Failure != nil && record.Failure.Kind != ticket.Kind
 	if workErr != nil {
+		if reasonOf(workErr) == api.ReasonChecksFailed {
+			ticket.Kind = job.KindChecks // All before them has worked, so only they are retried.
+		}
 		failure := ticket.Fail(record.Failure, reasonOf(workErr), r.masker.Hide(workErr.Error()), r.Now().UTC())
 		r.logf("Error: %s", workErr)
 		r.emit(ctx, corev1.EventTypeWarning, failure.Reason, failure.Message)

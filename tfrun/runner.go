@@ -26,6 +26,8 @@ type Runner struct {
 	Pod job.Ref
 	// WorkDir is an empty folder. A plan holds paths, so its apply must get the same one.
 	WorkDir string
+	// HomeDir takes the files that are mapped to the home folder.
+	HomeDir string
 	Log     io.Writer
 	Now     func() time.Time
 
@@ -63,8 +65,13 @@ type run struct {
 	// prunes says that saved plans may exist that the record will not name.
 	prunes bool
 
-	terraform Terraform
-	marker    *storage.MarkerSecret
+	source source.Source
+	// environment is what the Pod template gives, or gave.
+	environment map[string]job.Setting
+	terraform   Terraform
+	// state is where the kubernetes backend that we add keeps the state, if it does.
+	state  *storage.StateSecret
+	marker *storage.MarkerSecret
 }
 
 // Run does the Pod's job, and returns the exit code. If there is no result, it also says why.
@@ -93,6 +100,7 @@ func (r *run) execute(ctx context.Context) (failed bool, err error) {
 		job.KindApply:   r.applySaved,
 		job.KindPoll:    r.poll,
 		job.KindOutputs: r.readOutputs,
+		job.KindChecks:  r.repeatChecks,
 	}[r.job.Kind]
 	if !known {
 		return false, fmt.Errorf("this runner knows no run of kind %q; give spec.runner.image the hook's release", r.job.Kind)
@@ -102,7 +110,10 @@ func (r *run) execute(ctx context.Context) (failed bool, err error) {
 	if err := r.claim(ctx); err != nil {
 		return false, err
 	}
-	workErr := work(ctx)
+	workErr := r.prepare(ctx)
+	if workErr == nil {
+		workErr = work(ctx)
+	}
 	if errors.Is(workErr, errClaimLost) || errors.Is(workErr, storage.ErrRecordGone) {
 		return false, workErr
 	}

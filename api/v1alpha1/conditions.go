@@ -59,6 +59,7 @@ const (
 	ReasonBinaryUnusable       = "BinaryUnusable"
 	ReasonSourceFetchFailed    = "SourceFetchFailed"
 	ReasonBackendAmbiguous     = "BackendAmbiguous"
+	ReasonStateConflict        = "StateConflict"
 	ReasonInitFailed           = "TFExecInitFailed"
 	ReasonPlanFailed           = "TFExecPlanFailed"
 	ReasonApplyFailed          = "TFExecApplyFailed"

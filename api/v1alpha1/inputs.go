@@ -45,7 +45,7 @@ const (
 	KindConfigMap DataKind = "ConfigMap"
 )
 
-// Variable sets one input variable of the root module, by value or by valueFrom.
+// Variable sets one input variable of the root module, by value or by valueFrom. With neither, it sets nothing.
 type Variable struct {
 	// The variable's name.
 	// +required

@@ -48,6 +48,9 @@ type TerraformStatus struct {
 	// The outputs Secret, once it is seen to hold the current outputs.
 	OutputsSecret *SecretVersion `json:"outputsSecret,omitempty"`
 
+	// The last name and list of outputs that could be written. They are kept up while the spec's can't be.
+	LastPublished *Publication `json:"lastPublished,omitempty"`
+
 	// The pending plan and the last applied one.
 	// +optional
 	Plan PlanStatus `json:"plan,omitzero"`
@@ -57,6 +60,14 @@ type TerraformStatus struct {
 
 	// The last ten runs that did or failed something, newest first.
 	History []RunSummary `json:"history,omitempty"`
+}
+
+// Publication is a Secret's name, and the outputs that go into it.
+type Publication struct {
+	// The Secret's name.
+	Name string `json:"name"`
+	// The list of outputs, as in writeOutputsToSecret.
+	Outputs []string `json:"outputs,omitempty"`
 }
 
 // SecretVersion names one version of a Secret.

@@ -45,6 +45,7 @@ func run() (int, error) {
 		Namespace: storage.Namespace{API: cluster, Name: os.Getenv(job.PodNamespaceEnv)},
 		Pod:       job.Ref{Name: os.Getenv(job.PodNameEnv), UID: types.UID(os.Getenv(job.PodUIDEnv))},
 		WorkDir:   job.WorkDir,
+		HomeDir:   job.HomeDir,
 		Log:       os.Stdout,
 		Now:       time.Now,
 	}

@@ -2935,7 +2935,7 @@ spec:
                 description: Variables, one by one. They beat values.
                 items:
                   description: Variable sets one input variable of the root module,
-                    by value or by valueFrom.
+                    by value or by valueFrom. With neither, it sets nothing.
                   properties:
                     name:
                       description: The variable's name.
@@ -3225,6 +3225,21 @@ spec:
               lastPlannedRevision:
                 description: The revision of the last successful plan.
                 type: string
+              lastPublished:
+                description: The last name and list of outputs that could be written.
+                  They are kept up while the spec's can't be.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  outputs:
+                    description: The list of outputs, as in writeOutputsToSecret.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - name
+                type: object
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64

@@ -16,7 +16,7 @@ rules:
   # Readable plans.
   - apiGroups: [""]
     resources: [configmaps]
-    verbs: [list, create, delete]
+    verbs: [get, list, create, delete]
   # The state lock.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -1,8 +1,10 @@
-// Package inputs resolves a spec into the inputs of a run.
+// Package inputs resolves a spec's references to Secrets and ConfigMaps into the inputs of a run.
 package inputs
 
 import (
-	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
 
 	api "terrahook/api/v1alpha1"
 	"terrahook/tfrun/job"
@@ -13,17 +15,108 @@ type Resolved struct {
 	job.Inputs
 	SpecDigest  string
 	Fingerprint string
+	// Access digests the source's credentials, which are not in the fingerprint: a rotated token must not withdraw a plan.
+	Access string
 }
 
-// Resolve returns the inputs that a spec asks for.
-func Resolve(spec api.TerraformSpec) Resolved {
-	resolved := Resolved{SpecDigest: job.SpecDigest(spec)}
-	resolved.Variables = map[string]json.RawMessage{}
-	for _, variable := range spec.Vars {
-		resolved.Variables[variable.Name] = variable.Value
+// Resolve returns the inputs that a spec asks for. If one is missing or unusable, they have no fingerprint.
+func Resolve(spec api.TerraformSpec, objects Objects) (Resolved, *Problem) {
+	r := &resolver{Objects: objects}
+	in := r.resolve(&spec)
+	if r.problem != nil {
+		return Resolved{Inputs: in}, r.problem
 	}
-	spec.Vars = nil
-	resolved.Spec = spec
-	resolved.Fingerprint = job.Digest(resolved.SpecDigest, resolved.Variables)
+	return digested(in, job.SpecDigest(spec)), nil
+}
+
+// Recall returns the inputs of an earlier run, for an object whose Secrets and ConfigMaps may be gone.
+// How to run them is still for the present spec to say.
+func Recall(earlier job.Inputs, spec api.TerraformSpec, objects Objects) Resolved {
+	earlier.Spec.Runner, earlier.Spec.TFState = spec.Runner, spec.TFState
+	earlier.Spec.Parallelism, earlier.Spec.StoreReadablePlan = spec.Parallelism, spec.StoreReadablePlan
+	earlier.Spec.WriteOutputsToSecret, earlier.Spec.HealthChecks = spec.WriteOutputsToSecret, nil
+	if ref := earlier.Spec.Source.CredentialsRef(); ref != nil && objects.Secrets[ref.Name] != nil {
+		earlier.SourceCredentials = objects.Secrets[ref.Name].Data
+	}
+	return digested(earlier, job.SpecDigest(earlier.Spec))
+}
+
+// Destroying returns the inputs that destroy all that these have made.
+func (r Resolved) Destroying() Resolved {
+	r.Spec.Destroy, r.Spec.Targets, r.Spec.HealthChecks = true, nil, nil
+	return digested(r.Inputs, job.SpecDigest(r.Spec))
+}
+
+func digested(in job.Inputs, specDigest string) Resolved {
+	resolved := Resolved{Inputs: in, SpecDigest: specDigest, Fingerprint: job.Digest(specDigest, in.Resolved)}
+	if len(in.SourceCredentials) > 0 {
+		resolved.Access = job.Digest(in.SourceCredentials)
+	}
 	return resolved
+}
+
+// References returns the sorted names of the objects of one kind that a spec reads.
+func References(spec *api.TerraformSpec, kind api.DataKind) []string {
+	r := &resolver{}
+	r.resolve(spec)
+	var names []string
+	for _, from := range r.read {
+		if from.kind == kind {
+			names = append(names, from.name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (r *resolver) resolve(spec *api.TerraformSpec) job.Inputs {
+	in := job.Inputs{Spec: *spec}
+	in.Spec.Values, in.Spec.Vars = nil, nil
+	if ref := spec.Source.CredentialsRef(); ref != nil {
+		in.SourceCredentials, _ = r.data(origin{"source", api.KindSecret, ref.Name, false})
+	}
+	in.Variables, in.SecretVariables = r.variables(spec)
+	in.Files = r.files(spec.FileMappings)
+	in.CLIConfig = r.cliConfig(spec.CLIConfigSecretRef)
+	in.Backend = r.backend(spec.BackendConfigsFrom)
+	return in
+}
+
+func (r *resolver) files(mappings []api.FileMapping) []job.File {
+	var files []job.File
+	for _, mapping := range mappings {
+		ref := mapping.SecretRef
+		if content, found := r.key(origin{"fileMappings", api.KindSecret, ref.Name, ref.Optional}, ref.Key); found {
+			files = append(files, job.File{Location: mapping.Location, Path: string(mapping.Path), Content: content})
+		}
+	}
+	return files
+}
+
+func (r *resolver) cliConfig(ref *api.LocalRef) []byte {
+	if ref == nil {
+		return nil
+	}
+	from := origin{"cliConfigSecretRef", api.KindSecret, ref.Name, false}
+	data, found := r.data(from)
+	keys := slices.DeleteFunc(slices.Collect(maps.Keys(data)), func(key string) bool { return !strings.HasSuffix(key, ".tfrc") })
+	if len(keys) == 1 {
+		return data[keys[0]]
+	}
+	if found {
+		r.invalid("%s has %d keys that end in .tfrc; give it exactly one", from, len(keys))
+	}
+	return nil
+}
+
+func (r *resolver) backend(references []api.BackendConfigsReference) map[string]job.Setting {
+	settings := map[string]job.Setting{}
+	for _, ref := range references {
+		from := origin{"backendConfigsFrom", ref.Kind, ref.Name, ref.Optional}
+		for _, entry := range r.entries(from, ref.Keys) {
+			// No backend's setting ends in a line break, and one read from a file usually does.
+			settings[entry.name] = job.Setting{Value: strings.TrimRight(entry.text, "\r\n"), Secret: ref.Kind == api.KindSecret}
+		}
+	}
+	return settings
 }

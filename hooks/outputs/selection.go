@@ -38,17 +38,32 @@ func Select(entries []string) Selection {
 	return selection
 }
 
-// Capture returns the outputs whose values a run must publish for this Secret.
-func Capture(secret *api.OutputsSecret) job.Capture {
-	if secret == nil {
-		return job.Capture{}
-	}
+// Capture returns the outputs whose values a run must publish for these lists.
+func Capture(lists ...[]string) job.Capture {
 	var names []string
-	for _, mapping := range Select(secret.Outputs) {
-		names = append(names, mapping.Output)
+	for _, list := range lists {
+		if len(list) == 0 {
+			return job.Capture{All: true}
+		}
+		for _, mapping := range Select(list) {
+			names = append(names, mapping.Output)
+		}
 	}
 	slices.Sort(names)
-	return job.Capture{All: len(names) == 0, Names: slices.Compact(names)}
+	return job.Capture{Names: slices.Compact(names)}
+}
+
+// Renames returns the output for each key of this Secret that has another name.
+func Renames(secret *api.OutputsSecret) map[string]string {
+	renames := map[string]string{}
+	if secret != nil {
+		for _, mapping := range Select(secret.Outputs) {
+			if mapping.Key != mapping.Output {
+				renames[mapping.Key] = mapping.Output
+			}
+		}
+	}
+	return renames
 }
 
 // Over returns the selection spelled out, for a module with these outputs.

@@ -18,7 +18,6 @@ import (
 
 const (
 	ticketAnnotation = api.Group + "/ticket"
-	homeDir          = "/home/terrahook"
 	nonRootUser      = int64(65532)
 	// startAllowance is time, on top of the run's own, for pulling images and for init containers.
 	startAllowance = 10 * time.Minute
@@ -26,13 +25,16 @@ const (
 
 var scratchMounts = []corev1.VolumeMount{
 	{Name: "terrahook-work", MountPath: job.WorkDir},
-	{Name: "terrahook-home", MountPath: homeDir},
+	{Name: "terrahook-home", MountPath: job.HomeDir},
 	{Name: "terrahook-tmp", MountPath: "/tmp"},
 }
 
 // Render returns the Pod for an attempt. It holds no input: the runner reads the job of the Pod's name.
 func Render(object *api.Terraform, record types.UID, ticket job.Ticket, defaultImage string) *corev1.Pod {
 	runner := &object.Spec.Runner
+	if object.DeletionTimestamp != nil {
+		runner = withOptionalReferences(*runner)
+	}
 	template := &runner.PodTemplate.Spec
 	container := runContainer(runner, defaultImage)
 	deadline := runner.Timeout.Or(api.DefaultTimeout) + runner.GracePeriod() + startAllowance
@@ -65,7 +67,7 @@ func metadata(object *api.Terraform, record types.UID, ticket job.Ticket) metav1
 	labels := job.Labels(object.Name, job.RoleRun)
 	maps.Copy(labels, template.Labels)
 
-	ticket.Basis = job.Basis{} // The fingerprint stays inside Secrets.
+	ticket.Basis, ticket.Access = job.Basis{}, "" // Digests of secrets stay inside Secrets.
 	encoded, _ := json.Marshal(ticket)
 	annotations := map[string]string{
 		"cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
@@ -106,7 +108,7 @@ func ownEnv() []corev1.EnvVar {
 		{Name: job.PodNameEnv, ValueFrom: field("metadata.name")},
 		{Name: job.PodNamespaceEnv, ValueFrom: field("metadata.namespace")},
 		{Name: job.PodUIDEnv, ValueFrom: field("metadata.uid")},
-		{Name: "HOME", Value: homeDir},
+		{Name: "HOME", Value: job.HomeDir},
 	}
 }
 

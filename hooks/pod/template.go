@@ -36,3 +36,39 @@ func CheckTemplate(template *api.PodSpec) error {
 	}
 	return nil
 }
+
+// withOptionalReferences lets a deleted object's Pod start although its Secrets and ConfigMaps were
+// pruned with it. The job has the environment that they gave.
+func withOptionalReferences(runner api.Runner) *api.Runner {
+	template := &runner.PodTemplate.Spec
+	pod := (&corev1.PodSpec{
+		Containers: []corev1.Container{{Env: template.Env, EnvFrom: template.EnvFrom}}, InitContainers: template.InitContainers, Volumes: template.Volumes,
+	}).DeepCopy()
+	optional := new(true)
+	for _, container := range slices.Concat(pod.Containers, pod.InitContainers) {
+		for _, variable := range container.Env {
+			if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
+				from.SecretKeyRef.Optional = optional
+			} else if from != nil && from.ConfigMapKeyRef != nil {
+				from.ConfigMapKeyRef.Optional = optional
+			}
+		}
+		for _, from := range container.EnvFrom {
+			if from.SecretRef != nil {
+				from.SecretRef.Optional = optional
+			} else if from.ConfigMapRef != nil {
+				from.ConfigMapRef.Optional = optional
+			}
+		}
+	}
+	for _, volume := range pod.Volumes {
+		if volume.Secret != nil {
+			volume.Secret.Optional = optional
+		} else if volume.ConfigMap != nil {
+			volume.ConfigMap.Optional = optional
+		}
+	}
+	template.Env, template.EnvFrom = pod.Containers[0].Env, pod.Containers[0].EnvFrom
+	template.InitContainers, template.Volumes = pod.InitContainers, pod.Volumes
+	return &runner
+}

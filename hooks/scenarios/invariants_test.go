@@ -272,10 +272,10 @@ func (c *checker) applies(p *process) {
 	spec := &object.Spec
 	named := spec.ApprovePlan == id || object.Annotations[api.ApproveAnnotation] == id
 	c.unless(id != "" && (named || spec.ApprovePlan == "auto") && spec.ApprovePlan != "disable" && !spec.PlanOnly && !spec.Suspend, 4, "%s applies %q, which is not approved", p, id)
-	c.unless(same(spec.Source.Inline, p.inputs.Spec.Source.Inline), 4, "%s applies a source that the object no longer has", p)
+	c.unless(object.DeletionTimestamp != nil || same(spec.Source.Inline, p.inputs.Spec.Source.Inline), 4, "%s applies a source that the object no longer has", p)
 	c.unless(!c.appliedIDs[id], 4, "%s applies %s a second time", p, id)
 	c.appliedIDs[id] = true
-	c.unless(!p.inputs.Spec.Destroy || spec.Destroy, 5, "%s destroys unasked", p)
+	c.unless(!p.inputs.Spec.Destroy || spec.Destroy || object.DeletionTimestamp != nil && spec.DestroyResourcesOnDeletion, 5, "%s destroys unasked", p)
 	c.unless(named || !c.stack(p.owner).plannedOnLostState, 11, "%s starts afresh without an approval by ID", p)
 }
 

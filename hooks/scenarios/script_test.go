@@ -4,10 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -43,19 +47,24 @@ func TestScripts(t *testing.T) {
 
 type script struct {
 	*world
-	t       *testing.T
-	dir     string
-	repo    *gittest.Repo
-	aliases aliases
-	step    *datadriven.TestData
+	t             *testing.T
+	dir           string
+	repo          *gittest.Repo
+	aliases       aliases
+	serviceStatus atomic.Int32
+	step          *datadriven.TestData
 }
 
 func newScript(t *testing.T) *script {
 	s := &script{t: t, world: newWorld(t.Context()), dir: t.TempDir(), repo: gittest.New(t)}
-	s.aliases.fixed = map[string]string{"$GIT": s.repo.URL, "$DIR": s.dir, "$CASES": value(filepath.Abs("../../testdata/cases"))}
+	s.serviceStatus.Store(http.StatusOK)
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(int(s.serviceStatus.Load())) }))
+	t.Cleanup(service.Close)
+	s.aliases.fixed = map[string]string{"$SERVICE": service.Listener.Addr().String(), "$GIT": s.repo.URL, "$DIR": s.dir, "$CASES": value(filepath.Abs("../../testdata/cases"))}
 	s.equip = func(runner *tfrun.Runner, pod *corev1.Pod) {
 		owner := pod.OwnerReferences[0].Name
 		runner.StateDir, runner.WorkDir = filepath.Join(s.dir, "state", owner), filepath.Join(s.dir, "work", pod.Name)
+		runner.HomeDir = filepath.Join(runner.WorkDir, "home")
 		must(os.MkdirAll(runner.StateDir, 0o700))
 		must(os.RemoveAll(runner.WorkDir))
 		runner.Open = func(ctx context.Context, config terraform.Config) (tfrun.Terraform, error) {
@@ -103,6 +112,7 @@ func (s *script) settle() {
 			s.step.Fatalf(s.t, "invariant 12: %v", err)
 		}
 		before := s.Store.Version()
+		s.collectGarbage()
 		s.startPods()
 		for _, p := range slices.Clone(s.processes) {
 			for !p.paused && p.step() && p.at != atSleep {
@@ -171,6 +181,12 @@ var actions = map[string]func(*script){
 			return nil
 		}
 	},
+	"serve": func(s *script) { s.serviceStatus.Store(int32(value(strconv.Atoi(s.arg("status", "200"))))) },
+	"end-namespace": func(s *script) {
+		ending := &local.Object{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": namespace, "finalizers": []any{"kubernetes"}}}}
+		value(s.Store.Create(s.ctx, ending))
+		must(s.Store.Delete(s.ctx, ending.GroupVersionKind(), "", namespace))
+	},
 	"admit": func(s *script) { s.Admit = nil },
 }
 
@@ -221,7 +237,11 @@ func (s *script) patch() {
 
 func (s *script) delete() {
 	for _, target := range s.targets() {
-		must(s.Store.Delete(s.ctx, target.GroupVersionKind(), namespace, target.GetName()))
+		if s.step.HasArg("foreground") {
+			s.deleteInForeground(target)
+		} else {
+			must(s.Store.Delete(s.ctx, target.GroupVersionKind(), namespace, target.GetName()))
+		}
 	}
 }
 

@@ -3,6 +3,8 @@ package scenarios
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,6 +47,7 @@ var shows = map[string]func(*script) string{
 		must(s.Namespace(namespace).Get(s.ctx, storage.ConfigMaps, s.object(s.arg("name", "app")).Status.PlanConfigMapName, &configMap))
 		return configMap.Data[storage.ReadablePlanKey]
 	},
+	"file":   func(s *script) string { return string(value(os.ReadFile(filepath.Join(s.dir, s.arg("name", ""))))) },
 	"events": func(s *script) string { return s.checker.allEvents() },
 }
 
@@ -79,7 +82,7 @@ type aliases struct {
 
 var (
 	numbered = map[string]*regexp.Regexp{
-		"PLAN": regexp.MustCompile(`(?:^|\b)plan-(?:main|inline|pinned|v[0-9.]+)-[0-9a-f]{10}\b`),
+		"PLAN": regexp.MustCompile(`(?:^|\b)plan-[a-z0-9.]+-[0-9a-f]{10}\b`),
 		"REV":  regexp.MustCompile(`sha(?:1|256):[0-9a-f]{40,}`),
 	}
 	nameHash   = regexp.MustCompile(`-[0-9a-f]{10}\b`)

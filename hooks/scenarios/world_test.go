@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	api "terrahook/api/v1alpha1"
@@ -105,6 +106,34 @@ func (w *world) setPodFinalizers(pod *corev1.Pod, finalizers ...string) {
 			live.SetFinalizers(finalizers)
 		}
 	})
+}
+
+// deleteInForeground deletes an object as Argo CD does: its children go first.
+func (w *world) deleteInForeground(object *local.Object) {
+	must(w.Store.Patch(object.GroupVersionKind(), namespace, object.GetName(), func(live *local.Object) {
+		live.SetFinalizers(append(live.GetFinalizers(), metav1.FinalizerDeleteDependents))
+	}))
+	must(w.Store.Delete(w.ctx, object.GroupVersionKind(), namespace, object.GetName()))
+}
+
+// collectGarbage deletes the children of objects in foreground deletion, and then its own finalizer.
+func (w *world) collectGarbage() {
+	for _, object := range w.Objects() {
+		if !slices.Contains(object.Finalizers, metav1.FinalizerDeleteDependents) {
+			continue
+		}
+		children := slices.DeleteFunc(slices.Concat(w.Store.All(storage.Pods), w.Store.All(storage.Secrets), w.Store.All(storage.ConfigMaps)), func(child *local.Object) bool {
+			return !slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == object.UID })
+		})
+		for _, child := range children {
+			must(w.Store.Delete(w.ctx, child.GroupVersionKind(), namespace, child.GetName()))
+		}
+		if len(children) == 0 {
+			must(w.Store.Patch(api.GroupVersionKind, namespace, object.Name, func(live *local.Object) {
+				live.SetFinalizers(slices.DeleteFunc(live.GetFinalizers(), func(name string) bool { return name == metav1.FinalizerDeleteDependents }))
+			}))
+		}
+	}
 }
 
 func (w *world) pod(uid types.UID) *corev1.Pod {

@@ -8,13 +8,14 @@ import (
 	api "terrahook/api/v1alpha1"
 )
 
-// SpecDigest digests the parts of a spec that can change a plan. It names those that can't, so a
-// new field counts until someone decides otherwise.
+// SpecDigest digests the parts of a spec that call for a new plan. It names those that don't, so a
+// new field counts until someone decides otherwise. Two count that change no plan: a run is what
+// brings a cycle in dependsOn to light, and what stores the inputs for destroyResourcesOnDeletion.
 func SpecDigest(spec api.TerraformSpec) string {
 	spec.Interval, spec.Source.Interval = "", ""
 	spec.RetryInterval, spec.RetryStrategy, spec.MaxRetryInterval, spec.Remediation = "", "", "", api.Remediation{}
 	spec.ApprovePlan, spec.PlanOnly, spec.Suspend, spec.DisableDriftDetection = "", false, false, false
-	spec.Parallelism, spec.WriteOutputsToSecret = 0, nil
+	spec.Parallelism, spec.WriteOutputsToSecret, spec.HealthChecks, spec.TFState = 0, nil, nil, api.TFState{}
 
 	runner, pod := spec.Runner, spec.Runner.PodTemplate.Spec
 	spec.Runner = api.Runner{

@@ -11,6 +11,14 @@ type Marker struct {
 	Resources bool `json:"resources"`
 	// Emptying says that an apply has begun that leaves no resource, so an empty state of this lineage is no loss.
 	Emptying bool `json:"emptying,omitempty"`
+	// Recipe is there if the object is to destroy on deletion.
+	Recipe *Recipe `json:"recipe,omitempty"`
+}
+
+// Recipe is what a destroy needs when all else is gone: the last applied revision and inputs.
+type Recipe struct {
+	Revision string `json:"revision"`
+	Inputs   Inputs `json:"inputs"`
 }
 
 const markerKey = "marker.json"

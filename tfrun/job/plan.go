@@ -36,6 +36,7 @@ type Plan struct {
 
 	ID      string          `json:"id,omitempty"`
 	Summary api.PlanSummary `json:"summary,omitzero"`
+	Also    OtherChanges    `json:"also,omitzero"`
 	Destroy bool            `json:"destroy,omitempty"`
 	Drift   bool            `json:"drift,omitempty"`
 	// StateLost says that the state was empty although the marker knows of resources.
@@ -43,6 +44,14 @@ type Plan struct {
 
 	// Saved is set while the plan is pending.
 	Saved *SavedPlan `json:"saved,omitempty"`
+}
+
+// OtherChanges counts what a plan does that its summary leaves out.
+type OtherChanges struct {
+	Import  int `json:"import,omitempty"`
+	Move    int `json:"move,omitempty"`
+	Forget  int `json:"forget,omitempty"`
+	Outputs int `json:"outputs,omitempty"`
 }
 
 // SavedPlan says where a pending plan is kept, and what it does to the outputs.
@@ -73,12 +82,21 @@ type PlannedOutput struct {
 // Pending reports whether there is a saved plan that waits.
 func (p *Plan) Pending() bool { return p != nil && p.Outcome == OutcomePending && p.Saved != nil }
 
-// Describe says what the plan does to resources.
+// Describe says what the plan does.
 func (p *Plan) Describe() string {
-	if p.Summary == (api.PlanSummary{}) {
-		return "no resource to add, change or destroy"
+	text := fmt.Sprintf("%d to add, %d to change, %d to destroy", p.Summary.Add, p.Summary.Change, p.Summary.Destroy)
+	for _, also := range []struct {
+		count int
+		verb  string
+	}{{p.Also.Import, "import"}, {p.Also.Move, "move"}, {p.Also.Forget, "forget"}} {
+		if also.count > 0 {
+			text += fmt.Sprintf(", %d to %s", also.count, also.verb)
+		}
 	}
-	return fmt.Sprintf("%d to add, %d to change, %d to destroy", p.Summary.Add, p.Summary.Change, p.Summary.Destroy)
+	if p.Summary == (api.PlanSummary{}) && p.Also.Outputs > 0 {
+		text += fmt.Sprintf("; changes to outputs: %d", p.Also.Outputs)
+	}
+	return text
 }
 
 // Spend makes sure that the plan is never applied from now on.

@@ -10,6 +10,7 @@ import (
 const (
 	Container = "tfrun"
 	WorkDir   = "/terrahook"
+	HomeDir   = "/home/terrahook"
 
 	PodNameEnv      = "TERRAHOOK_POD_NAME"
 	PodNamespaceEnv = "TERRAHOOK_POD_NAMESPACE"

@@ -27,6 +27,9 @@ type Record struct {
 	// Partial says that an apply has begun and has not succeeded: the state's outputs may be incomplete.
 	Partial bool `json:"partial,omitempty"`
 
+	// ChecksPassed digests the health checks that have passed since the last apply.
+	ChecksPassed string `json:"checksPassed,omitempty"`
+
 	Source  Sighting `json:"source,omitzero"`
 	Plan    *Plan    `json:"plan,omitempty"`
 	Applied *Applied `json:"applied,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,6 +30,25 @@ func (m *Masker) Add(value string) {
 	m.addText(value)
 	if trimmed := strings.TrimSpace(value); strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") {
 		m.AddJSON([]byte(trimmed))
+	}
+}
+
+var (
+	assignment = regexp.MustCompile(`(?m)^[^=:\n]*[=:][ \t]*["']?(.*?)["']?[ \t,\r]*$`)
+	inQuotes   = regexp.MustCompile(`"([^"\n]*)"(?:[ \t]*(?:[,}\]]|\r?\n|$))`)
+)
+
+// AddFile hides a file's content, and the values in it if it has lines such as key = "value".
+func (m *Masker) AddFile(content []byte) {
+	if json.Valid(content) {
+		m.AddJSON(content)
+		return
+	}
+	m.addText(string(content))
+	for _, pattern := range []*regexp.Regexp{assignment, inQuotes} {
+		for _, match := range pattern.FindAllSubmatch(content, -1) {
+			m.addText(string(match[1]))
+		}
 	}
 }
 

@@ -28,3 +28,19 @@ func TestHide(t *testing.T) {
 		}
 	}
 }
+
+func TestTheValuesInAFileAreHidden(t *testing.T) {
+	for _, file := range []string{
+		"[default]\r\naws_secret_access_key = hunter2\r\n",
+		"password: 'hunter2'\n",
+		`credentials "host" { token = "hunter2" }`,
+		`{"private_key": "hunter2"}`,
+		"hunter2\n",
+	} {
+		var masker Masker
+		masker.AddFile([]byte(file))
+		if got := masker.Hide("denied: hunter2."); got != "denied: "+Placeholder+"." {
+			t.Errorf("%q: got %s", file, got)
+		}
+	}
+}

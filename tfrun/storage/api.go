@@ -27,6 +27,7 @@ var (
 	Secrets    = schema.GroupVersionKind{Version: "v1", Kind: "Secret"}
 	ConfigMaps = schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}
 	Pods       = schema.GroupVersionKind{Version: "v1", Kind: "Pod"}
+	Leases     = schema.GroupVersionKind{Group: "coordination.k8s.io", Version: "v1", Kind: "Lease"}
 	Events     = schema.GroupVersionKind{Version: "v1", Kind: "Event"}
 )
 

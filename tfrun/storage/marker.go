@@ -42,13 +42,16 @@ func (n Namespace) LoadMarker(ctx context.Context, owner, workspace string) (*Ma
 	return m, nil
 }
 
+// Exists reports whether the marker has a Secret.
+func (m *MarkerSecret) Exists() bool { return m.secret.UID != "" }
+
 // Save writes the marker, if it has changed.
 func (m *MarkerSecret) Save(ctx context.Context) error {
 	data, err := m.Encode()
 	if err != nil || maps.EqualFunc(data, m.secret.Data, bytes.Equal) {
 		return err
 	}
-	exists := m.secret.UID != ""
+	exists := m.Exists()
 	// Only the claim's holder writes it, so there is nothing to compare and swap.
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: m.secret.Name, Labels: m.secret.Labels}, Data: data}
 	if exists {
@@ -65,7 +68,7 @@ func (m *MarkerSecret) Save(ctx context.Context) error {
 
 // Remove deletes the marker, if there is one.
 func (m *MarkerSecret) Remove(ctx context.Context) error {
-	if m.secret.UID == "" {
+	if !m.Exists() {
 		return nil
 	}
 	if err := m.namespace.Delete(ctx, Secrets, m.secret.Name); err != nil {

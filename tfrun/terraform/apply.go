@@ -19,7 +19,7 @@ const lastLook = 30 * time.Second
 // Apply applies the plan that was made or restored. It returns the state afterwards even if the
 // apply has failed, provided that it can be read.
 func (s *Session) Apply(ctx context.Context) (*State, error) {
-	options := []tfexec.ApplyOption{tfexec.DirOrPlan(s.planFile()), s.parallelism()}
+	options := []tfexec.ApplyOption{tfexec.DirOrPlan(s.planFile()), s.parallelism(), s.lockTimeout()}
 	if s.wantsVariablesAtApply() {
 		for _, file := range s.variableFiles() {
 			options = append(options, tfexec.VarFile(file))

@@ -1,38 +1,101 @@
 package terraform
 
 import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/hashicorp/terraform-exec/tfexec"
 	"github.com/zclconf/go-cty/cty"
+
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/source"
 )
 
 // overrideFile sorts after other override files, and the last one wins.
 const overrideFile = "zzz_terrahook_override.tf"
 
-// Backend is an override file that names a backend. It replaces the module's own without a word.
-// A nil one leaves the module as it is.
-type Backend []byte
+// Backend says where the state is. Its zero value leaves that to the module.
+type Backend struct {
+	// block replaces the module's own backend without a word.
+	block *hclwrite.Block
+	// Settings complete the block, or the module's own.
+	Settings map[string]job.Setting
+}
 
 // KubernetesBackend keeps the state in a Secret of the Pod's cluster.
-func KubernetesBackend(namespace, suffix string) Backend {
-	return backend("kubernetes", func(body *hclwrite.Body) {
-		body.SetAttributeValue("in_cluster_config", cty.True)
-		body.SetAttributeValue("namespace", cty.StringVal(namespace))
-		body.SetAttributeValue("secret_suffix", cty.StringVal(suffix))
-	})
+func KubernetesBackend(namespace, suffix string, labels map[string]string) Backend {
+	block := hclwrite.NewBlock("backend", []string{"kubernetes"})
+	block.Body().SetAttributeValue("in_cluster_config", cty.True)
+	block.Body().SetAttributeValue("namespace", cty.StringVal(namespace))
+	block.Body().SetAttributeValue("secret_suffix", cty.StringVal(suffix))
+	if len(labels) > 0 {
+		values := map[string]cty.Value{}
+		for key, value := range labels {
+			values[key] = cty.StringVal(value)
+		}
+		block.Body().SetAttributeValue("labels", cty.MapVal(values))
+	}
+	return Backend{block: block}
 }
 
 // LocalBackend keeps the state in a folder, whose path must be absolute.
 func LocalBackend(dir string) Backend {
-	return backend("local", func(body *hclwrite.Body) {
-		body.SetAttributeValue("path", cty.StringVal(filepath.Join(dir, "terraform.tfstate")))
-		body.SetAttributeValue("workspace_dir", cty.StringVal(filepath.Join(dir, "workspaces")))
-	})
+	block := hclwrite.NewBlock("backend", []string{"local"})
+	block.Body().SetAttributeValue("path", cty.StringVal(filepath.Join(dir, "terraform.tfstate")))
+	block.Body().SetAttributeValue("workspace_dir", cty.StringVal(filepath.Join(dir, "workspaces")))
+	return Backend{block: block}
 }
 
-func backend(backendType string, fill func(*hclwrite.Body)) Backend {
-	file := hclwrite.NewEmptyFile()
-	fill(file.Body().AppendNewBlock("terraform", nil).Body().AppendNewBlock("backend", []string{backendType}).Body())
-	return file.Bytes()
+// CustomBackend takes one backend or cloud block, bare or inside a terraform block. It is parsed, so
+// that nothing else gets into the module with it.
+func CustomBackend(text string) (Backend, error) {
+	file, problems := hclwrite.ParseConfig([]byte(text+"\n"), "spec.backendConfig.customConfiguration", hcl.InitialPos)
+	if problems.HasErrors() {
+		return Backend{}, fmt.Errorf("%w Correct that block", problems[0])
+	}
+	block := onlyBlock(file.Body())
+	if block != nil && block.Type() == "terraform" {
+		block = onlyBlock(block.Body())
+	}
+	switch {
+	case block == nil || block.Type() != "backend" && block.Type() != "cloud":
+		return Backend{}, errors.New(`spec.backendConfig.customConfiguration must be one block and nothing else, such as backend "s3" { … }`)
+	case slices.Equal(block.Labels(), []string{"local"}):
+		return Backend{}, errors.New("spec.backendConfig.customConfiguration names the local backend, whose state would end with the Pod; name a remote one")
+	}
+	return Backend{block: block}, nil
+}
+
+func onlyBlock(body *hclwrite.Body) *hclwrite.Block {
+	if blocks := body.Blocks(); len(blocks) == 1 && len(body.Attributes()) == 0 {
+		return blocks[0]
+	}
+	return nil
+}
+
+// writeBackend returns init's options. Settings go into a file, since a command line is no place for a password.
+func (s *Session) writeBackend(backend Backend) ([]tfexec.InitOption, error) {
+	if backend.block != nil {
+		override := hclwrite.NewEmptyFile()
+		body := override.Body().AppendNewBlock("terraform", nil).Body()
+		body.AppendUnstructuredTokens(backend.block.BuildTokens(nil))
+		body.AppendNewline()
+		if err := source.WriteFile(s.moduleDir, overrideFile, override.Bytes(), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	if len(backend.Settings) == 0 {
+		return nil, nil
+	}
+	settings, path := hclwrite.NewEmptyFile(), filepath.Join(s.ScratchDir, "settings.tfbackend")
+	for _, name := range slices.Sorted(maps.Keys(backend.Settings)) {
+		settings.Body().SetAttributeValue(name, cty.StringVal(backend.Settings[name].Value))
+	}
+	return []tfexec.InitOption{tfexec.BackendConfig(path)}, os.WriteFile(path, settings.Bytes(), 0o600)
 }

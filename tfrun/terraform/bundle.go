@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -20,6 +21,8 @@ import (
 const (
 	bundleText = "plan.txt"
 	bundlePlan = "tfplan"
+	// bundleSensitive holds the values to mask.
+	bundleSensitive = "sensitive.json"
 	// bundleFiles holds what init and plan wrote into the source: the lock file, and such files as archive_file makes.
 	bundleFiles = "files/"
 )
@@ -58,7 +61,7 @@ func (s *Session) pack(text string) ([]byte, error) {
 		}
 		return err
 	}
-	if err := add(bundleText, []byte(text), 0o600); err != nil {
+	if err := errors.Join(add(bundleText, []byte(text), 0o600), add(bundleSensitive, s.sensitive, 0o600)); err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
@@ -90,6 +93,8 @@ func (s *Session) Restore(bundle []byte) error {
 			err = source.WriteFile(s.SourceDir, name, content, entry.Mode().Perm())
 		} else if entry.Name == bundlePlan {
 			err = os.WriteFile(s.planFile(), content, 0o600)
+		} else if entry.Name == bundleSensitive {
+			s.Masker.AddJSON(content)
 		}
 		if err != nil {
 			return err

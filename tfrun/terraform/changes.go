@@ -21,6 +21,7 @@ type Plan struct {
 	// HasChanges is also true for a plan that changes only outputs.
 	HasChanges bool
 	Summary    api.PlanSummary
+	Also       job.OtherChanges
 	// Digest covers the changes, the variables and the configuration. It depends on secret values.
 	Digest string
 	// Declared holds the sorted names of all outputs. Null ones are found nowhere else.
@@ -35,7 +36,7 @@ type Plan struct {
 	State *State
 }
 
-func describePlan(shown *tfjson.Plan, hasChanges bool, configuration string, state *State) *Plan {
+func describePlan(spec *api.TerraformSpec, shown *tfjson.Plan, hasChanges bool, configuration string, state *State) *Plan {
 	plan := &Plan{HasChanges: hasChanges, State: state, LeavesResources: hasResources(shown.PlannedValues)}
 	// The prior state is the refreshed one: a resource that has vanished is in the drift.
 	plan.FoundResources = len(shown.ResourceDrift) > 0 || shown.PriorState != nil && hasResources(shown.PriorState.Values)
@@ -49,30 +50,54 @@ func describePlan(shown *tfjson.Plan, hasChanges bool, configuration string, sta
 			changed = append(changed, resource)
 		}
 		if resource.Mode == tfjson.ManagedResourceMode {
-			tally(&plan.Summary, resource.Change.Actions)
+			plan.tally(resource)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(shown.OutputChanges)) {
-		change := shown.OutputChanges[name]
-		if change.After == nil && change.AfterUnknown != true {
-			continue
-		}
-		plan.AddsOutputs = plan.AddsOutputs || change.Actions.Create()
-		plan.Outputs = append(plan.Outputs, plannedOutput(name, change, shown.PlannedValues))
+	outputChanges := shown.OutputChanges
+	if spec.Destroy && len(spec.Targets) > 0 {
+		outputChanges = nil // Such a plan says that it removes outputs, and its apply leaves them.
 	}
+	plan.describeOutputs(outputChanges, shown.PlannedValues)
 	plan.Digest = job.Digest(changed, shown.OutputChanges, shown.Variables, configuration)
 	return plan
 }
 
-func tally(summary *api.PlanSummary, actions tfjson.Actions) {
-	for _, action := range actions {
+func (p *Plan) describeOutputs(changes map[string]*tfjson.Change, values *tfjson.StateValues) {
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		change := changes[name]
+		if !change.Actions.NoOp() {
+			p.Also.Outputs++
+		}
+		if change.After != nil || change.AfterUnknown == true {
+			p.AddsOutputs = p.AddsOutputs || change.Actions.Create()
+			p.Outputs = append(p.Outputs, plannedOutput(name, change, values))
+		}
+	}
+	// A targeted plan does not mention the outputs that it leaves alone.
+	for _, output := range p.State.Outputs {
+		if changes[output.Name] == nil {
+			p.Outputs = append(p.Outputs, job.PlannedOutput{Name: output.Name, Type: output.Type, NotString: !job.IsString(output.Type)})
+		}
+	}
+}
+
+func (p *Plan) tally(resource *tfjson.ResourceChange) {
+	if resource.Change.Importing != nil {
+		p.Also.Import++
+	}
+	if resource.PreviousAddress != "" {
+		p.Also.Move++
+	}
+	for _, action := range resource.Change.Actions {
 		switch action {
 		case tfjson.ActionCreate:
-			summary.Add++
+			p.Summary.Add++
 		case tfjson.ActionUpdate:
-			summary.Change++
+			p.Summary.Change++
 		case tfjson.ActionDelete:
-			summary.Destroy++
+			p.Summary.Destroy++
+		case tfjson.ActionForget:
+			p.Also.Forget++
 		}
 	}
 }
@@ -100,12 +125,14 @@ func (s *Session) maskPlanned(shown *tfjson.Plan) {
 	if shown == nil {
 		return
 	}
+	var values []any
 	for _, change := range shown.OutputChanges {
 		if change.BeforeSensitive == true || change.AfterSensitive == true {
-			encoded, _ := json.Marshal([]any{change.Before, change.After})
-			s.Masker.AddJSON(encoded)
+			values = append(values, change.Before, change.After)
 		}
 	}
+	s.sensitive, _ = json.Marshal(values) // They were read from JSON.
+	s.Masker.AddJSON(s.sensitive)
 }
 
 const lockFile = ".terraform.lock.hcl"

@@ -3,6 +3,7 @@ package terraform
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	api "terrahook/api/v1alpha1"
-	"terrahook/tfrun/source"
 )
 
 const dataDir = ".terraform"
@@ -21,14 +21,22 @@ func (s *Session) Init(ctx context.Context, backend Backend) error {
 	if err := os.RemoveAll(filepath.Join(s.moduleDir, dataDir)); err != nil {
 		return err
 	}
-	if backend != nil {
-		if err := source.WriteFile(s.moduleDir, overrideFile, backend, 0o600); err != nil {
-			return err
-		}
+	if info, err := os.Stat(filepath.Join(s.moduleDir, "terraform.tfstate")); err == nil && info.Size() > 0 {
+		return errors.New("the source holds a terraform.tfstate, which would be ignored; push that state to the backend with terraform state push, and remove the file from the source")
 	}
+	options, err := s.writeBackend(backend)
+	if err != nil {
+		return err
+	}
+	// Providers get no credentials of the source.
+	usual := maps.Clone(s.env)
+	maps.Copy(s.env, s.ModuleEnvironment)
 	s.tf.SetStdout(lineWriter(s.initProgress))
-	err := s.tf.Init(ctx, tfexec.Upgrade(s.Inputs.Spec.UpgradeOnInit && !s.restored))
+	err = s.tf.Init(ctx, append(options, tfexec.Upgrade(s.Inputs.Spec.UpgradeOnInit && !s.restored))...)
 	s.tf.SetStdout(nil)
+	clear(s.env)
+	maps.Copy(s.env, usual)
+
 	if workspace := s.Inputs.Spec.WorkspaceName(); err == nil && workspace != api.DefaultWorkspace {
 		if err = s.tf.WorkspaceSelect(ctx, workspace); err != nil && ctx.Err() == nil {
 			err = s.tf.WorkspaceNew(ctx, workspace)

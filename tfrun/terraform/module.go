@@ -18,12 +18,14 @@ import (
 // module is what has to be known of the root module before init.
 type module struct {
 	// backend is the type of its remote backend, if it has one.
-	backend          string
-	requiredVersions []string
+	backend             string
+	requiredVersions    []string
+	hasSensitiveOutputs bool
 }
 
 var (
-	fileSchema     = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}}}
+	fileSchema     = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}, {Type: "output", LabelNames: []string{"name"}}}}
+	outputSchema   = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "sensitive"}}}
 	settingsSchema = &hcl.BodySchema{
 		Attributes: []hcl.AttributeSchema{{Name: "required_version"}},
 		Blocks:     []hcl.BlockHeaderSchema{{Type: "backend", LabelNames: []string{"type"}}, {Type: "cloud"}},
@@ -55,7 +57,11 @@ func readModule(dir string, binary api.Binary) (*module, error) {
 		}
 		content, _, _ := file.Body.PartialContent(fileSchema)
 		for _, block := range content.Blocks {
-			m.readSettings(block.Body, isOverride(name))
+			if block.Type == "terraform" {
+				m.readSettings(block.Body, isOverride(name))
+			} else if output, _, _ := block.Body.PartialContent(outputSchema); len(output.Attributes) > 0 {
+				m.hasSensitiveOutputs = true
+			}
 		}
 	}
 	return m, nil

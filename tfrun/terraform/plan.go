@@ -18,9 +18,13 @@ func (s *Session) parallelism() *tfexec.ParallelismOption {
 	return tfexec.Parallelism(cmp.Or(int(s.Inputs.Spec.Parallelism), defaultParallelism))
 }
 
+func (s *Session) lockTimeout() *tfexec.LockTimeoutOption {
+	return tfexec.LockTimeout(s.Inputs.Spec.TFState.LockTimeout.Or(0).String())
+}
+
 // Plan makes a plan, and keeps it for Apply and Export.
 func (s *Session) Plan(ctx context.Context) (*Plan, error) {
-	options := []tfexec.PlanOption{tfexec.Out(s.planFile()), tfexec.Destroy(s.Inputs.Spec.Destroy), s.parallelism()}
+	options := []tfexec.PlanOption{tfexec.Out(s.planFile()), tfexec.Destroy(s.Inputs.Spec.Destroy), s.parallelism(), s.lockTimeout()}
 	for _, target := range s.Inputs.Spec.Targets {
 		options = append(options, tfexec.Target(target))
 	}
@@ -50,5 +54,5 @@ func (s *Session) Plan(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return describePlan(shown, changes, configuration, state), nil
+	return describePlan(&s.Inputs.Spec, shown, changes, configuration, state), nil
 }

@@ -25,7 +25,11 @@ type progress struct {
 	// applying says that the planned changes, which an apply repeats, are old news.
 	applying    bool
 	diagnostics []tfjson.Diagnostic
+	// provisioned holds what provisioners print, which may be a sensitive output that is not known yet.
+	provisioned []string
 }
+
+const maxHeldLines = 10_000
 
 // A resource's ID is often an output, and may be a sensitive one that is not known yet.
 var idSuffix = regexp.MustCompile(`(?s) \[(id|name)=.*\]$`)
@@ -39,20 +43,22 @@ func (p *progress) line(line string) {
 	if json.Unmarshal([]byte(line), &message) != nil {
 		return
 	}
-	switch message.Type {
-	case "diagnostic":
+	switch {
+	case message.Type == "diagnostic":
 		p.diagnostics = append(p.diagnostics, message.Diagnostic)
-	case "version", "outputs":
+	case message.Type == "version", message.Type == "outputs", message.Type == "planned_change" && p.applying:
+	case message.Type == "provision_progress" && p.session.module.hasSensitiveOutputs:
+		p.provisioned = append(p.provisioned[max(len(p.provisioned)-maxHeldLines, 0):], message.Text)
 	default:
-		if p.applying && message.Type == "planned_change" {
-			return
-		}
 		p.session.print(idSuffix.ReplaceAllString(message.Text, ""))
 	}
 }
 
-// finish logs the warnings, and returns the errors of a command that ended with err.
+// finish logs what was held back, and returns the errors of a command that ended with err.
 func (p *progress) finish(err error) error {
+	for _, line := range p.provisioned {
+		p.session.print(line)
+	}
 	var failures []string
 	for _, diagnostic := range p.diagnostics {
 		if diagnostic.Severity == tfjson.DiagnosticSeverityError {
@@ -90,11 +96,11 @@ func describe(diagnostic tfjson.Diagnostic) string {
 
 var (
 	firstError   = regexp.MustCompile(`(?m)^Error: `)
-	snippetLine  = regexp.MustCompile(`(?m)^ +(\d+:|[├│]).*\n`)
+	snippetLine  = regexp.MustCompile(`(?m)^( +(\d+:|[├│])|\d{4}-\d\d-\d\dT\S+ \[).*\n`)
 	errorHeading = regexp.MustCompile(`(?m)^Error: (.*)$`)
 )
 
-// humanErrors returns the errors in a command's standard error, one a line and without snippets.
+// humanErrors returns the errors in a command's standard error, one a paragraph, without snippets and debug logs.
 func humanErrors(stderr string) string {
 	if at := firstError.FindStringIndex(stderr); at != nil {
 		stderr = stderr[at[0]:]

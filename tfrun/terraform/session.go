@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -27,7 +25,11 @@ type Config struct {
 	Inputs *job.Inputs
 	// SourceDir holds the source. ScratchDir takes the files that must not be part of it.
 	SourceDir, ScratchDir string
-	Log                   io.Writer
+	HomeDir               string
+	// Environment holds variables that count unless this process has them. ModuleEnvironment is for init alone.
+	Environment       map[string]job.Setting
+	ModuleEnvironment map[string]string
+	Log               io.Writer
 	// Masker learns the sensitive outputs as the session comes across them.
 	Masker *mask.Masker
 }
@@ -37,11 +39,14 @@ type Session struct {
 	Config
 	tf        *tfexec.Terraform
 	moduleDir string
+	env       map[string]string
 	binary    api.Binary
 	version   *version.Version
 	module    *module
 	// fetched is the source as it was before Terraform touched it.
 	fetched fileStamps
+	// sensitive holds, as JSON, the values of sensitive outputs before and after the plan.
+	sensitive []byte
 	// restored says that the lock file and the plan come from a bundle.
 	restored bool
 }
@@ -57,6 +62,9 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.writeInputs(); err != nil {
+		return nil, err
+	}
 	if s.module, err = readModule(s.moduleDir, s.binary); err != nil {
 		return nil, fmt.Errorf("spec.path %q: %w", cmp.Or(spec.Path, "."), err)
 	}
@@ -65,6 +73,9 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 	}
 	// An interrupted Terraform is killed after this long. Until then it is saving state.
 	if err := s.tf.SetWaitDelay(spec.Runner.GracePeriod()); err != nil {
+		return nil, err
+	}
+	if err := s.setEnvironment(); err != nil {
 		return nil, err
 	}
 	if s.version, _, err = s.tf.Version(ctx, false); err != nil {
@@ -76,10 +87,8 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 	if s.fetched, err = stampFiles(s.SourceDir); err != nil {
 		return nil, err
 	}
-	if err := s.writeVariables(); err != nil {
-		return nil, err
-	}
-	return s, s.setEnvironment()
+	maps.Copy(s.env, s.earlyVariables())
+	return s, s.setLogging()
 }
 
 // Binary names the program and its version.
@@ -120,22 +129,6 @@ func (s *Session) checkVersion() error {
 		errs = append(errs, check("the module's required_version", constraint))
 	}
 	return cmp.Or(append(errs, nil)...)
-}
-
-func (s *Session) setEnvironment() error {
-	// SetEnv refuses TF_VAR_ and TF_CLI_ARGS_, but keeps this very map, so it is filled afterwards.
-	env := map[string]string{}
-	if err := s.tf.SetEnv(env); err != nil {
-		return err
-	}
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
-	delete(env, "TF_DATA_DIR")
-	env["CHECKPOINT_DISABLE"] = "1"
-	maps.Copy(env, s.earlyVariables(env))
-	return nil
 }
 
 func (s *Session) atLeast(minimum string) bool {

@@ -18,9 +18,10 @@ import (
 // bench runs the real program on one local state.
 type bench struct {
 	*testing.T
-	dir    string
-	inputs job.Inputs
-	log    bytes.Buffer
+	dir         string
+	inputs      job.Inputs
+	environment map[string]job.Setting
+	log         bytes.Buffer
 }
 
 func withEachBinary(t *testing.T, test func(*bench)) {
@@ -46,7 +47,7 @@ func (b *bench) check(err error) {
 func (b *bench) open(files map[string]string) (*Session, error) {
 	work := filepath.Join(b.dir, "work")
 	b.check(os.RemoveAll(work))
-	config := Config{Inputs: &b.inputs, SourceDir: filepath.Join(work, "source"), ScratchDir: work, Log: &b.log, Masker: &mask.Masker{}}
+	config := Config{Inputs: &b.inputs, SourceDir: filepath.Join(work, "source"), ScratchDir: work, Environment: b.environment, Log: &b.log, Masker: &mask.Masker{}}
 	b.check(os.MkdirAll(config.SourceDir, 0o700))
 	for name, content := range files {
 		b.check(source.WriteFile(config.SourceDir, name, []byte(content), 0o600))
@@ -133,16 +134,24 @@ func TestNoOutputIsShownWithItsValue(t *testing.T) {
 			output "token" {
 			  value     = terraform_data.a.input.token
 			  sensitive = true
+			}
+			resource "terraform_data" "b" {
+			  input = "COMPUTED${substr(terraform_data.a.id, 0, 0)}-VALUE"
+			  provisioner "local-exec" { command = "echo ${self.input}" }
+			}
+			output "computed" {
+			  value     = terraform_data.b.output
+			  sensitive = true
 			}`})
 		bundle, readable, err := session.Export(b.Context())
 		b.check(err)
 		b.apply(session)
-		for _, value := range []string{"TOKEN-VALUE", "PLAIN-VALUE", "SECOND"} {
+		for _, value := range []string{"TOKEN-VALUE", "PLAIN-VALUE", "SECOND", "COMPUTED-VALUE"} {
 			if shown := readable + b.log.String(); strings.Contains(shown, value) {
 				b.Errorf("%s is shown in:\n%s", value, shown)
 			}
 		}
-		if !strings.HasSuffix(readable, "Changes to Outputs:\n  + plain\n  + token\n") || !strings.Contains(readable, "plain-attribute") {
+		if !strings.HasSuffix(readable, "Changes to Outputs:\n  + computed\n  + plain\n  + token\n") || !strings.Contains(readable, "plain-attribute") {
 			b.Errorf("the readable plan is:\n%s", readable)
 		}
 		if !strings.Contains(b.log.String(), "terraform_data.a: Creating...") {

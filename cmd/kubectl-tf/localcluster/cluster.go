@@ -31,7 +31,7 @@ func New(now func() time.Time) *Cluster {
 		Hooks:    hooks.Hooks{RunnerImage: "local", Now: now},
 		Parent:   api.GroupVersionKind,
 		Children: []local.ChildKind{{GroupVersionKind: storage.Secrets, InPlace: true}, {GroupVersionKind: storage.Pods}},
-		Related:  []schema.GroupVersionKind{storage.Secrets, storage.ConfigMaps, api.GroupVersionKind},
+		Related:  []schema.GroupVersionKind{storage.Secrets, storage.ConfigMaps, api.GroupVersionKind, {Version: "v1", Kind: "Namespace"}},
 	}}
 }
 

@@ -111,16 +111,17 @@ func TestUnusableInputExitsTwoAndNamesTheCause(t *testing.T) {
 	t.Parallel()
 	valid := header + "spec: {source: {inline: {main.tf: ''}}}\n"
 	for input, cause := range map[string]string{
-		"":                                       "no Terraform object",
-		"a: [":                                   "document 1: yaml: line 1",
-		valid + "---\npassword: hunter2":         "document 2: it is not a Kubernetes object",
-		valid + "---\n" + valid:                  "Terraform app: it is given twice",
-		valid + "spec: {}":                       `key "spec" already set`,
-		header + "spec: {sorce: {}}":             `unknown field "spec.sorce"`,
-		header + "spec: {interval: 10 min}":      "spec.interval must be a duration",
-		strings.Replace(valid, "app", "../x", 1): "metadata.name",
-		strings.Replace(valid, "v1alpha1", "v9", 1): "use infra.argocd.io/v1alpha1",
-		strings.Repeat("#", manifest.MaxFileSize+1): "larger than 32 MiB",
+		"":                               "no Terraform object",
+		"a: [":                           "document 1: yaml: line 1",
+		valid + "---\npassword: hunter2": "document 2: it is not a Kubernetes object",
+		valid + "---\n" + valid:          "Terraform app: it is given twice",
+		valid + "spec: {}":               `key "spec" already set`,
+		header + "spec: {writeOutputsToSecret: {outputs: [a: KEY]}}": "spec.writeOutputsToSecret.outputs takes string and got object",
+		header + "spec: {sorce: {}}":                                 `unknown field "spec.sorce"`,
+		header + "spec: {interval: 10 min}":                          "spec.interval must be a duration",
+		strings.Replace(valid, "app", "../x", 1):                     "metadata.name",
+		strings.Replace(valid, "v1alpha1", "v9", 1):                  "use infra.argocd.io/v1alpha1",
+		strings.Repeat("#", manifest.MaxFileSize+1):                  "larger than 32 MiB",
 	} {
 		got := invoke(t, t.TempDir(), input, "-f", "-", "--yes")
 		if got.expect(t, cli.ExitBadInput, cause); strings.Contains(got.stderr, "hunter2") {

@@ -1,0 +1,70 @@
+package tfrun
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/terraform"
+)
+
+// chooseBackend looks before it overrides, because an override would hide the module's own state.
+func (r *run) chooseBackend(ctx context.Context) (backend terraform.Backend, err error) {
+	config, own := &r.job.Spec.BackendConfig, r.terraform.OwnBackend()
+	state := r.Namespace.State(cmp.Or(config.SecretSuffix, job.StateSuffix(r.job.Owner.Name)), r.job.Spec.WorkspaceName())
+	r.record.StateSecret = ""
+	switch {
+	case r.StateDir != "":
+		if own != "" || config.CustomConfiguration != "" {
+			r.logf("Warning: the remote backend is not used. The state is in %s", r.StateDir)
+		}
+		return terraform.LocalBackend(r.StateDir), nil
+	case config.CustomConfiguration != "":
+		backend, err = terraform.CustomBackend(config.CustomConfiguration)
+		err = during(api.ReasonInitFailed, err)
+	case config.Disable && own == "":
+		err = during(api.ReasonInitFailed, errors.New(
+			"spec.backendConfig.disable is set, and the module names no remote backend, so its state would end with the Pod; add one, or unset it"))
+	case config.Disable:
+	case own == "" || config.SecretSuffix != "":
+		r.state, r.record.StateSecret = state, state.Name()
+		backend = terraform.KubernetesBackend(r.Namespace.Name, state.Suffix, config.Labels)
+		// Init opens the default workspace before any other is selected.
+		err = state.CheckOwner(ctx)
+		if err == nil && state.Workspace != api.DefaultWorkspace {
+			err = r.Namespace.State(state.Suffix, api.DefaultWorkspace).CheckOwner(ctx)
+		}
+	default:
+		var exists bool
+		if exists, err = state.Exists(ctx); exists {
+			err = during(api.ReasonBackendAmbiguous, fmt.Errorf(
+				"the module names a %s backend, but Secret %s holds a state too. Say which is meant: set spec.backendConfig.disable for the module's, or spec.backendConfig.secretSuffix to %s for the Secret",
+				own, state.Name(), state.Suffix))
+		}
+	}
+	backend.Settings = r.job.Backend
+	return backend, err
+}
+
+// tidyState removes what the kubernetes backend leaves after a destroy, as far as the spec asks for it.
+func (r *run) tidyState(ctx context.Context, state *terraform.State) error {
+	deleteState := r.job.Spec.TFState.DeleteOnDestroy
+	switch {
+	case state.HasResources:
+		return nil
+	case r.state == nil && deleteState:
+		r.logf("Warning: spec.tfstate.deleteOnDestroy does not apply to this backend, so the emptied state stays")
+		return nil
+	case r.state == nil || !deleteState && !r.job.Final:
+		return nil
+	case deleteState:
+		r.record.StateSecret = ""
+		if err := r.state.Delete(ctx); err != nil {
+			return err
+		}
+	}
+	return r.state.DeleteLeftovers(ctx)
+}

@@ -1,0 +1,33 @@
+package tfrun
+
+import (
+	"context"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/health"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/terraform"
+)
+
+// repeatChecks runs the health checks, and plans nothing. Their templates can name outputs that the record does not have.
+func (r *run) repeatChecks(ctx context.Context) error {
+	if len(r.job.Spec.HealthChecks) == 0 || r.record.Plan == nil {
+		return nil
+	}
+	state, err := r.readState(ctx)
+	if err != nil {
+		return err
+	}
+	return r.check(ctx, state)
+}
+
+func (r *run) check(ctx context.Context, state *terraform.State) error {
+	checks := r.job.Spec.HealthChecks
+	r.record.ChecksPassed = ""
+	if err := health.Check(ctx, checks, state.Outputs, r.job.Renames); err != nil {
+		return during(api.ReasonChecksFailed, err)
+	}
+	r.record.ChecksPassed = job.Digest(checks)
+	r.logf("The health checks passed")
+	return nil
+}

@@ -1,0 +1,85 @@
+package tfrun
+
+import (
+	"context"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/storage"
+)
+
+// resolveEnvironment returns the variables of the Pod template. In a Pod, the kubelet has set them.
+// The run still needs them: to mask those from Secrets, and to keep them for a destroy.
+func (r *run) resolveEnvironment(ctx context.Context) (map[string]job.Setting, error) {
+	template := &r.job.Spec.Runner.PodTemplate.Spec
+	environment := map[string]job.Setting{}
+	maps.Copy(environment, r.job.Environment)
+	for _, from := range template.EnvFrom {
+		var settings map[string]job.Setting
+		var err error
+		if from.SecretRef != nil {
+			settings, err = r.readSettings(ctx, from.SecretRef.Name, true)
+		} else if from.ConfigMapRef != nil {
+			settings, err = r.readSettings(ctx, from.ConfigMapRef.Name, false)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for key, setting := range settings {
+			environment[from.Prefix+key] = setting
+		}
+	}
+	for _, variable := range template.Env {
+		setting, found, err := r.resolveVariable(ctx, variable)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			environment[variable.Name] = setting
+		}
+	}
+	return environment, nil
+}
+
+func (r *run) resolveVariable(ctx context.Context, variable corev1.EnvVar) (job.Setting, bool, error) {
+	var name, key string
+	switch from := variable.ValueFrom; {
+	case from == nil:
+		return job.Setting{Value: variable.Value}, true, nil
+	case from.SecretKeyRef != nil:
+		name, key = from.SecretKeyRef.Name, from.SecretKeyRef.Key
+	case from.ConfigMapKeyRef != nil:
+		name, key = from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Key
+	default:
+		return job.Setting{}, false, nil
+	}
+	settings, err := r.readSettings(ctx, name, variable.ValueFrom.SecretKeyRef != nil)
+	setting, found := settings[key]
+	return setting, found, err
+}
+
+// readSettings takes a missing object for an empty one. Whether a Pod starts without it is the kubelet's to say.
+func (r *run) readSettings(ctx context.Context, name string, secret bool) (map[string]job.Setting, error) {
+	settings := map[string]job.Setting{}
+	var err error
+	if secret {
+		var object corev1.Secret
+		err = r.Namespace.Get(ctx, storage.Secrets, name, &object)
+		for key, value := range object.Data {
+			settings[key] = job.Setting{Value: string(value), Secret: true}
+		}
+	} else {
+		var object corev1.ConfigMap
+		err = r.Namespace.Get(ctx, storage.ConfigMaps, name, &object)
+		for key, value := range object.Data {
+			settings[key] = job.Setting{Value: value}
+		}
+	}
+	if apierrors.IsNotFound(err) {
+		err = nil
+	}
+	return settings, err
+}

@@ -1,0 +1,106 @@
+package storage
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+)
+
+// StateSecret is where Terraform's kubernetes backend keeps one workspace's state.
+type StateSecret struct {
+	namespace         Namespace
+	Suffix, Workspace string
+}
+
+// State returns the place of a workspace's state.
+func (n Namespace) State(suffix, workspace string) *StateSecret {
+	return &StateSecret{n, suffix, workspace}
+}
+
+// Name is the Secret's.
+func (s *StateSecret) Name() string { return job.StateSecretName(s.Workspace, s.Suffix) }
+
+func (s *StateSecret) leaseName() string { return "lock-" + s.Name() }
+
+// The labels that the backend puts on its Secrets.
+const (
+	suffixLabel    = "tfstateSecretSuffix"
+	workspaceLabel = "tfstateWorkspace"
+)
+
+// ErrStateConflict says that the state's Secret is another's.
+var ErrStateConflict = errors.New("the state's name is taken")
+
+// read returns nil if there is no such Secret.
+func (s *StateSecret) read(ctx context.Context) (*corev1.Secret, error) {
+	var secret corev1.Secret
+	if err := s.namespace.Get(ctx, Secrets, s.Name(), &secret); apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return &secret, nil
+}
+
+// CheckOwner refuses a Secret that the backend would overwrite. Workspace a-b with suffix c has the
+// same name as workspace a with suffix b-c, and Terraform takes a state without its labels for none.
+func (s *StateSecret) CheckOwner(ctx context.Context) error {
+	secret, err := s.read(ctx)
+	if secret == nil || secret.Labels[suffixLabel] == s.Suffix && secret.Labels[workspaceLabel] == s.Workspace {
+		return err
+	}
+	return fmt.Errorf("%w: Secret %s has the labels %s=%q and %s=%q, not %q and %q. Choose another spec.backendConfig.secretSuffix, or correct the labels if the state is this object's",
+		ErrStateConflict, secret.Name, suffixLabel, secret.Labels[suffixLabel], workspaceLabel, secret.Labels[workspaceLabel], s.Suffix, s.Workspace)
+}
+
+// Exists reports whether the Secret holds a state with anything in it. Init alone leaves a blank one.
+func (s *StateSecret) Exists(ctx context.Context) (bool, error) {
+	secret, err := s.read(ctx)
+	if secret == nil {
+		return false, err
+	}
+	var state struct {
+		Outputs   map[string]struct{}
+		Resources []struct{}
+	}
+	unzipped, err := gzip.NewReader(bytes.NewReader(secret.Data["tfstate"]))
+	// What can't be read may be the first part of a large state.
+	return err != nil || json.NewDecoder(unzipped).Decode(&state) != nil || len(state.Outputs)+len(state.Resources) > 0, nil
+}
+
+// Delete removes the state, with the further parts into which Terraform splits a large one.
+func (s *StateSecret) Delete(ctx context.Context) error {
+	parts, err := s.namespace.List(ctx, Secrets, map[string]string{"tfstate": "true", suffixLabel: s.Suffix, workspaceLabel: s.Workspace})
+	for _, part := range parts {
+		if err := s.namespace.Delete(ctx, Secrets, part.GetName()); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// DeleteLeftovers removes the lock's Lease, and the blank default workspace that init makes beside another.
+func (s *StateSecret) DeleteLeftovers(ctx context.Context) error {
+	if s.Workspace != api.DefaultWorkspace {
+		standard := s.namespace.State(s.Suffix, api.DefaultWorkspace)
+		exists, err := standard.Exists(ctx)
+		if err == nil && !exists {
+			if err = standard.Delete(ctx); err == nil {
+				err = standard.DeleteLeftovers(ctx)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.namespace.Delete(ctx, Leases, s.leaseName())
+}
