@@ -7,7 +7,7 @@ type TerraformStatus struct {
 	// The generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Ready, Reconciling and Stalled follow kstatus. Plan, Apply and Output describe one stage each.
+	// Ready, Reconciling and Stalled follow kstatus. Plan, Apply, Output and HealthCheck describe one stage each.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -48,12 +48,26 @@ type TerraformStatus struct {
 	// The outputs Secret, once it is seen to hold the current outputs.
 	OutputsSecret *SecretVersion `json:"outputsSecret,omitempty"`
 
+	// The last name and list of outputs that could be written. They are kept up while the spec's can't be.
+	LastPublished *Publication `json:"lastPublished,omitempty"`
+
 	// The pending plan and the last applied one.
 	// +optional
 	Plan PlanStatus `json:"plan,omitzero"`
 
+	// While a dependency is not ready: that dependency, then the one that it waits for, and so on.
+	WaitingFor []string `json:"waitingFor,omitempty"`
+
 	// The last ten runs that did or failed something, newest first.
 	History []RunSummary `json:"history,omitempty"`
+}
+
+// Publication is a Secret's name, and the outputs that go into it.
+type Publication struct {
+	// The Secret's name.
+	Name string `json:"name"`
+	// The list of outputs, as in writeOutputsToSecret.
+	Outputs []string `json:"outputs,omitempty"`
 }
 
 // SecretVersion names one version of a Secret.
