@@ -36,6 +36,7 @@ var (
 var (
 	pods        = schema.GroupVersionResource{Version: "v1", Resource: "pods"}
 	secrets     = schema.GroupVersionResource{Version: "v1", Resource: "secrets"}
+	configMaps  = schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}
 	events      = schema.GroupVersionResource{Version: "v1", Resource: "events"}
 	deployments = appsv1.SchemeGroupVersion.WithResource("deployments")
 	terraforms  = v1alpha1.GroupVersionKind.GroupVersion().WithResource(v1alpha1.Resource)
@@ -43,7 +44,7 @@ var (
 
 func TestMain(m *testing.M) {
 	flag.Parse()
-	if err := connect(); err != nil {
+	if err := errors.Join(connect(), abridge()); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}
@@ -147,6 +148,17 @@ func list[T any](ns *namespace, resource schema.GroupVersionResource, selector s
 		typed = append(typed, decode[T](ns.t, &objects.Items[i]))
 	}
 	return typed
+}
+
+// names lists the objects with these labels, each as resource/name.
+func (ns *namespace) names(selector string, resources ...schema.GroupVersionResource) (names []string) {
+	ns.t.Helper()
+	for _, resource := range resources {
+		for _, object := range list[metav1.PartialObjectMetadata](ns, resource, selector) {
+			names = append(names, resource.Resource+"/"+object.Name)
+		}
+	}
+	return names
 }
 
 func decode[T any](t *testing.T, object *unstructured.Unstructured) *T {

@@ -3,13 +3,19 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"strings"
+	"testing"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/apimachinery/pkg/watch"
 
 	"terrahook/api/v1alpha1"
 	"terrahook/deploy/internal/testkit"
@@ -45,7 +51,7 @@ func inline(module string) v1alpha1.Source {
 // patch merges YAML into the spec.
 func (o *object) patch(spec string) {
 	o.ns.t.Helper()
-	fields, err := yaml.ToJSON([]byte("\n" + untab(spec)))
+	fields, err := yaml.ToJSON([]byte("---\n" + untab(spec))) // Or a leading brace would pass for JSON.
 	testkit.Must(o.ns.t, err)
 	o.ns.kubectl("patch", "terraform", o.name, "--type=merge", "-p", fmt.Sprintf(`{"spec": %s}`, fields))
 }
@@ -91,6 +97,32 @@ func (o *object) awaitReason(status metav1.ConditionStatus, reason string) *v1al
 		}
 		return nil
 	})
+}
+
+// versionsAfter yields every later version of the object, until patience runs out.
+func (o *object) versionsAfter(known *v1alpha1.Terraform) iter.Seq[*v1alpha1.Terraform] {
+	return func(yield func(*v1alpha1.Terraform) bool) {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		options := metav1.ListOptions{FieldSelector: "metadata.name=" + o.name, ResourceVersion: known.ResourceVersion}
+		watcher, err := client.Resource(terraforms).Namespace(o.ns.name).Watch(ctx, options)
+		testkit.Must(o.ns.t, err)
+		defer watcher.Stop()
+		for event := range watcher.ResultChan() {
+			if event.Type != watch.Modified || !yield(decode[v1alpha1.Terraform](o.ns.t, event.Object.(*unstructured.Unstructured))) {
+				return
+			}
+		}
+	}
+}
+
+func expectText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%.2000s", part, text)
+		}
+	}
 }
 
 func ready(tf *v1alpha1.Terraform) metav1.Condition {

@@ -1,0 +1,43 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"path"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+var abridged = flag.Bool("abridged", false, "leave out the tests that do not depend on the apply strategy")
+
+// The apply strategy decides how a child that exists is updated. These tests turn on something else.
+var independentOfStrategy = []func(*testing.T){
+	TestApprovalCommittedBesideTheModule,
+	TestAwkwardNames,
+	TestDataSourceChangesOnlyAnOutput,
+	TestDriftInEachMode,
+	TestLostStateNeedsApprovalUnderAuto,
+	TestOnlyTheApprovedPlanIsApplied,
+	TestOutputsOfAChildModule,
+	TestPlanOfSeveralMegabytes,
+	TestRunPodsUseTheInstalledImage,
+	TestSuspendDuringAPlanStopsTheApply,
+	TestTagAndCommitPinTheSource,
+}
+
+func abridge() error {
+	if !*abridged {
+		return nil
+	}
+	var names []string
+	for _, test := range independentOfStrategy {
+		qualified := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
+		names = append(names, path.Ext(qualified)[1:])
+	}
+	fmt.Printf("By choice, the %d tests that do not depend on the apply strategy run under server-side-apply only.\n", len(names))
+	return flag.Set("test.skip", "^("+strings.Join(names, "|")+")$")
+}

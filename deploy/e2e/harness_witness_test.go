@@ -1,0 +1,42 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+)
+
+// A witness is a server outside Terraform and the controller, to which modules post what they do.
+type witness struct {
+	ns  *namespace
+	url string
+
+	mutex sync.Mutex
+	heard []string
+}
+
+func (ns *namespace) newWitness() *witness {
+	ns.t.Helper()
+	w := &witness{ns: ns}
+	w.url = serveToPods(ns.t, http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		body, _ := io.ReadAll(request.Body)
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.heard = append(w.heard, string(body))
+	}))
+	return w
+}
+
+// expect checks all that was posted since the last call, in order.
+func (w *witness) expect(want ...string) {
+	w.ns.t.Helper()
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if !slices.Equal(w.heard, want) {
+		w.ns.t.Errorf("the witness heard\n%q\nwant\n%q", w.heard, want)
+	}
+	w.heard = nil
+}
