@@ -24,7 +24,7 @@ rules:
     verbs: [get, list, watch, create, update, patch, delete]
   # Objects that the hook may ask to see.
   - apiGroups: [""]
-    resources: [configmaps, namespaces]
+    resources: [configmaps, namespaces, serviceaccounts, resourcequotas]
     verbs: [list, watch]
   # What Metacontroller needs in order to start, and to report a failed sync.
   - apiGroups: [metacontroller.k8s.io]

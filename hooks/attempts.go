@@ -172,6 +172,8 @@ func (s *snapshot) lost(a *attempt, prior *job.Failure) *job.Failure {
 // trouble says why the attempt in flight does not get going, or returns nil.
 func (s *snapshot) trouble(a *attempt) *pod.Trouble {
 	switch {
+	case s.recordSecret == nil, a != nil && a.job == nil && a.claim == nil && a.record == s.recordUID() && s.secretRefusal() != nil:
+		return s.secretRefusal()
 	case a == nil || a.claim != nil:
 		return nil
 	case a.pod != nil:
@@ -179,7 +181,5 @@ func (s *snapshot) trouble(a *attempt) *pod.Trouble {
 	case s.now.Sub(a.jobSecret.CreationTimestamp.Time) < cacheLag:
 		return nil
 	}
-	return &pod.Trouble{Reason: api.ReasonPodNotCreated, Message: fmt.Sprintf(
-		"Pod %s has not been created. The usual causes are a missing ServiceAccount %s, a quota and an admission policy; see which with: kubectl events -n %s --for terraform/%s",
-		a.Pod, cmp.Or(s.object.Spec.Runner.ServiceAccountName, api.DefaultServiceAccountName), s.object.Namespace, s.object.Name)}
+	return s.podRefusal(a.Pod)
 }

@@ -45,8 +45,8 @@ func (s *snapshot) currentChildren(a *attempt) []any {
 	}
 	if a.pod != nil {
 		children = append(children, keptPod(a.pod))
-	} else if s.awaitsPod(a) && s.specMistake == nil {
-		children = append(children, pod.Render(s.object, a.record, a.Ticket, s.runnerImage))
+	} else if s.awaitsPod(a) && s.specMistake == nil && s.checkPolicy(&s.object.Spec.Runner) == nil {
+		children = append(children, pod.Render(s.object, a.record, a.Ticket, s.RunnerImage))
 	}
 	return children
 }
@@ -83,11 +83,14 @@ func (s *snapshot) childrenUnchanged() []any {
 
 // launch returns the job and the Pod of a new attempt.
 func (s *snapshot) launch(kind job.Kind) ([]any, *verdict) {
-	ticket := job.Ticket{Basis: s.basis(), Run: s.record.Run + 1, Attempt: 1, Kind: kind, Generation: s.object.Generation, Access: s.inputs.Access}
+	ticket := job.Ticket{
+		Basis: s.basis(), Run: s.record.Run + 1, Attempt: 1, Kind: kind, Generation: s.object.Generation,
+		Access: s.inputs.Access, Unlock: job.Shorten(s.object.Annotations[api.UnlockAnnotation], 128),
+	}
 	if latest := s.attempts.latest(); latest != nil {
 		ticket.Attempt = latest.Attempt + 1
 	}
-	ticket.Pod = job.RunName(s.object.Name, s.recordUID(), ticket)
+	ticket.Pod = job.RunName(s.owner(), s.recordUID(), ticket)
 	data, err := (&job.Job{
 		Version:    job.FormatVersion,
 		Ticket:     ticket,
@@ -112,7 +115,7 @@ func (s *snapshot) launch(kind job.Kind) ([]any, *verdict) {
 	case !s.fitsAnnotations(secret):
 		return nil, stalled(api.ReasonInputsTooLarge, "the spec and its inputs exceed "+copyLimit+wayOut)
 	}
-	return []any{secret, pod.Render(s.object, s.recordUID(), ticket, s.runnerImage)}, nil
+	return []any{secret, pod.Render(s.object, s.recordUID(), ticket, s.RunnerImage)}, nil
 }
 
 // emptyRecord has no data, so that Metacontroller leaves alone what the runner writes.

@@ -12,7 +12,11 @@ import (
 type Hooks struct {
 	// RunnerImage is the image of run Pods whose object names none.
 	RunnerImage string
-	Now         func() time.Time
+	// Images and ServiceAccounts limit what objects may name.
+	Images, ServiceAccounts Allowed
+	// ExplainRefusals has ServiceAccounts and quotas watched. Each change of a quota then syncs every object of its namespace.
+	ExplainRefusals bool
+	Now             func() time.Time
 }
 
 // Sync returns the children and the status of a live object.
@@ -46,7 +50,7 @@ func (h Hooks) Customize(request *metacontroller.CustomizeRequest) (*metacontrol
 	if err != nil {
 		return nil, err
 	}
-	return &metacontroller.CustomizeResponse{RelatedResources: relatedRules(object)}, nil
+	return &metacontroller.CustomizeResponse{RelatedResources: h.relatedRules(object)}, nil
 }
 
 // respond renders the step that the rules have chosen.

@@ -49,7 +49,7 @@ func (s *snapshot) publish() publication {
 		return publication{
 			secrets: append(s.heldSecrets(wanted.Name), desired), lastGood: lastGood,
 			verdict: *progressing(api.ReasonWritingOutputs, fmt.Sprintf(
-				"Writing Secret %s; if this lasts, see: kubectl events -n %s --for terraform/%s", wanted.Name, s.object.Namespace, s.object.Name)),
+				"Writing Secret %s; if this lasts, see: %s", wanted.Name, s.eventsCommand())),
 		}
 	}
 	return publication{

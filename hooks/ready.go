@@ -42,7 +42,8 @@ func (s *snapshot) failureVerdict() *verdict {
 		return nil
 	}
 	result := failed(failure.Reason, failure.Message)
-	result.stalled = s.exhausted()
+	// A retry may push that state yet, but someone should look meanwhile.
+	result.stalled = s.exhausted() || failure.Reason == api.ReasonStateNotSaved
 	result.working = !result.stalled && !s.object.Spec.Suspend
 	return result
 }
@@ -58,6 +59,8 @@ func (s *snapshot) workVerdict() *verdict {
 		return progressing(api.ReasonProgressing, "Applying "+claim.Applying)
 	case s.object.Spec.Suspend:
 		return suspendedWithWork()
+	case s.recordSecret == nil:
+		return progressing(api.ReasonProgressing, "Creating the Secret that records the runs; if this lasts, see: "+s.eventsCommand())
 	case approved:
 		return progressing(api.ReasonProgressing, "Applying "+plan.ID)
 	}

@@ -11,7 +11,7 @@ import (
 
 // relatedRules follow from the spec and the metadata alone, because Metacontroller caches them by
 // generation. There is one rule a kind, since each is matched against every change of that kind.
-func relatedRules(object *api.Terraform) []metacontroller.RelatedRule {
+func (h Hooks) relatedRules(object *api.Terraform) []metacontroller.RelatedRule {
 	spec, deleted := &object.Spec, object.DeletionTimestamp != nil
 	secrets := inputs.References(spec, api.KindSecret)
 	if spec.WriteOutputsToSecret != nil {
@@ -31,6 +31,10 @@ func relatedRules(object *api.Terraform) []metacontroller.RelatedRule {
 	}
 	add("v1", "secrets", object.Namespace, secrets)
 	add("v1", "configmaps", object.Namespace, inputs.References(spec, api.KindConfigMap))
+	if h.ExplainRefusals {
+		add("v1", "serviceaccounts", object.Namespace, []string{serviceAccountOf(spec)})
+		rules = append(rules, metacontroller.RelatedRule{APIVersion: "v1", Resource: "resourcequotas", Namespace: object.Namespace})
+	}
 	if !deleted {
 		add(api.APIVersion, api.Resource, object.Namespace, dependencyNames(spec.DependsOn))
 		return rules

@@ -35,6 +35,7 @@ func decide(s *snapshot, rules []rule) step {
 var syncRules = []rule{
 	recordUnreadable,
 	specInvalid,
+	runnerNotAllowed,
 	recordMissing,
 	runInFlight,
 	suspended,
@@ -67,6 +68,14 @@ func specInvalid(s *snapshot) (step, bool) {
 		return step{}, false
 	}
 	return step{blocked: stalled(api.ReasonInvalidSpec, s.specMistake.Error())}, true
+}
+
+func runnerNotAllowed(s *snapshot) (step, bool) {
+	err := s.checkPolicy(&s.object.Spec.Runner)
+	if err == nil {
+		return step{}, false
+	}
+	return step{blocked: stalled(api.ReasonNotAllowed, err.Error())}, true
 }
 
 // Runs are named from the record's UID, so none can be asked for until it is seen.

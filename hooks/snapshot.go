@@ -19,8 +19,8 @@ import (
 // snapshot is one request, decoded, with the facts that follow from it. Every part of it comes
 // from a cache, and the caches of Pods, Secrets and the object lag independently.
 type snapshot struct {
-	now         time.Time
-	runnerImage string
+	Hooks
+	now time.Time
 
 	object *api.Terraform
 	// specMistake says why the spec can't be acted on.
@@ -33,10 +33,12 @@ type snapshot struct {
 	obstacle   *verdict
 	waitingFor []string
 
-	pods    map[string]*corev1.Pod
-	secrets map[string]*corev1.Secret
-	related inputs.Objects
-	peers   map[string]*peer
+	pods            map[string]*corev1.Pod
+	secrets         map[string]*corev1.Secret
+	related         inputs.Objects
+	serviceAccounts map[string]*metav1.PartialObjectMetadata
+	quotas          map[string]*corev1.ResourceQuota
+	peers           map[string]*peer
 
 	// These are known only for an object that is being deleted.
 	heldBy                      []*peer
@@ -54,8 +56,8 @@ type snapshot struct {
 }
 
 func (h Hooks) observe(request *metacontroller.SyncRequest) (*snapshot, error) {
-	s := &snapshot{now: h.Now().UTC(), runnerImage: h.RunnerImage}
-	var errs [7]error
+	s := &snapshot{Hooks: h, now: h.Now().UTC()}
+	var errs [9]error
 	var namespaces map[string]*metav1.PartialObjectMetadata
 	s.object, s.specMistake, errs[0] = decodeParent(request.Parent)
 	s.pods, errs[1] = decodeAll[corev1.Pod](request.Children, "v1", "Pod")
@@ -64,6 +66,8 @@ func (h Hooks) observe(request *metacontroller.SyncRequest) (*snapshot, error) {
 	s.related.ConfigMaps, errs[4] = decodeAll[corev1.ConfigMap](request.Related, "v1", "ConfigMap")
 	s.peers, errs[5] = decodeAll[peer](request.Related, api.APIVersion, api.Kind)
 	namespaces, errs[6] = decodeAll[metav1.PartialObjectMetadata](request.Related, "v1", "Namespace")
+	s.serviceAccounts, errs[7] = decodeAll[metav1.PartialObjectMetadata](request.Related, "v1", "ServiceAccount")
+	s.quotas, errs[8] = decodeAll[corev1.ResourceQuota](request.Related, "v1", "ResourceQuota")
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -158,10 +162,14 @@ func (s *snapshot) currentPlan() *job.Plan {
 
 // currentFailure is the standing failure, unless something has changed that may cure it.
 func (s *snapshot) currentFailure() *job.Failure {
-	if s.failure == nil || s.failure.Basis != s.basis() || s.failure.Generation < s.object.Generation || s.failure.Access != s.inputs.Access {
+	failure := s.failure
+	if failure == nil || failure.Basis != s.basis() || failure.Generation < s.object.Generation || failure.Access != s.inputs.Access {
 		return nil
 	}
-	return s.failure
+	if unlock := s.object.Annotations[api.UnlockAnnotation]; unlock == failure.LockID && unlock != failure.Unlock && unlock != "" {
+		return nil
+	}
+	return failure
 }
 
 // copiesChildren reports whether Metacontroller keeps a copy of each child in an annotation of it.

@@ -43,7 +43,18 @@ func (s *snapshot) status(next step) api.TerraformStatus {
 	if s.failure != nil && s.failure.Basis == s.basis() {
 		status.ReconciliationFailures = s.failure.Count
 	}
+	if s.lockVerdict() != nil {
+		status.Lock.Pending = s.failure.LockID
+	}
 	return status
+}
+
+// lockVerdict is the StateLocked condition.
+func (s *snapshot) lockVerdict() *verdict {
+	if s.failure == nil || s.failure.Reason != api.ReasonLockHeld {
+		return nil
+	}
+	return succeeded(s.failure.Reason, s.failure.Message)
 }
 
 func (s *snapshot) pendingPlan(plan *job.Plan) api.PlanStatus {
@@ -76,6 +87,7 @@ func (s *snapshot) conditions(next step) []metav1.Condition {
 	add(api.ConditionApply, s.applyCondition())
 	add(api.ConditionOutput, &s.publication.verdict)
 	add(api.ConditionHealthCheck, s.checksVerdict())
+	add(api.ConditionStateLocked, s.lockVerdict())
 	return conditions
 }
 

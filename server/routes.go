@@ -20,10 +20,11 @@ const MaxBody = 32 << 20
 
 // Server is the hooks, with their probes and metrics.
 type Server struct {
-	hooks    metacontroller.Hooks
-	log      *slog.Logger
-	metrics  *metrics
-	draining atomic.Bool
+	hooks     metacontroller.Hooks
+	log       *slog.Logger
+	metrics   *metrics
+	tokenFile string
+	draining  atomic.Bool
 }
 
 // New returns a server of these hooks. It never logs a request's body, which holds Secrets.
@@ -37,7 +38,7 @@ func (s *Server) addHookRoutes(router *mux.Router) {
 		"/finalize":  hook(s.log, s.hooks.Finalize),
 		"/customize": hook(s.log, s.hooks.Customize),
 	} {
-		router.Handle(route, s.metrics.instrument(route, handler)).Methods(http.MethodPost)
+		router.Handle(route, s.metrics.instrument(route, s.authenticated(handler))).Methods(http.MethodPost)
 	}
 }
 

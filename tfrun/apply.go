@@ -20,8 +20,8 @@ func (r *run) applySaved(ctx context.Context) error {
 		r.logf("No plan of these inputs is pending")
 		return nil
 	}
-	bundle, err := r.Namespace.LoadPlan(ctx, plan.Saved)
-	if errors.Is(err, storage.ErrPlanDamaged) {
+	bundle, err := r.Namespace.LoadChunks(ctx, &plan.Saved.Chunks)
+	if errors.Is(err, storage.ErrDamaged) {
 		return r.discard(ctx, err)
 	}
 	if err != nil {
@@ -76,10 +76,16 @@ func (r *run) apply(ctx context.Context, leavesResources bool) error {
 	r.logf("%s", message)
 	r.emit(ctx, corev1.EventTypeNormal, api.ReasonApplying, message)
 
-	state, err := r.terraform.Apply(ctx)
-	if errors.Is(err, terraform.ErrStalePlan) {
-		r.record.Partial, r.record.Applied = partialBefore, appliedBefore
+	state, err := r.applyAndSave(ctx)
+	if _, locked := errors.AsType[*lockHeld](err); locked || errors.Is(err, terraform.ErrStalePlan) {
+		r.record.Partial, r.record.Applied = partialBefore, appliedBefore // Terraform has changed nothing.
+		if locked {
+			return err
+		}
 		return r.discard(ctx, err)
+	}
+	if reasonOf(err) == api.ReasonStateNotSaved {
+		return err
 	}
 	if err := errors.Join(during(api.ReasonApplyFailed, err), r.markApplied(context.WithoutCancel(ctx), state, err == nil)); err != nil {
 		return err
@@ -88,6 +94,22 @@ func (r *run) apply(ctx context.Context, leavesResources bool) error {
 	r.record.Claim.Applying = ""
 	r.report(ctx, api.ReasonApplied, plan, fmt.Sprintf("Applied %s at %s", plan.ID, plan.Revision))
 	return r.settle(ctx, plan, state)
+}
+
+// applyAndSave returns the state afterwards, even with an error, if that is in the backend and can be read.
+func (r *run) applyAndSave(ctx context.Context) (state *terraform.State, err error) {
+	err = r.pastLocks(ctx, func() (err error) {
+		state, err = r.terraform.Apply(ctx)
+		return err
+	})
+	if unsaved := r.terraform.Unsaved(); unsaved != nil {
+		if err := r.rescue(ctx, unsaved); err != nil {
+			return nil, err
+		}
+		state, _ = r.terraform.State(context.WithoutCancel(ctx))
+		err = fmt.Errorf("the backend refused the state, and took it at the second try, so nothing is lost: %w", err)
+	}
+	return state, err
 }
 
 // discard gives up an approved plan that can't be applied. That is no failure: the hook plans again.

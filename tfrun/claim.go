@@ -35,7 +35,7 @@ func (r *run) claim(ctx context.Context) error {
 		if busy, err := r.earlierRecordInUse(ctx, record); err != nil {
 			return err
 		} else if busy {
-			if !r.pause(ctx, time.Second) {
+			if !r.Namespace.Pause(ctx, time.Second) {
 				return context.Cause(ctx)
 			}
 			continue

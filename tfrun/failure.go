@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
 	"terrahook/tfrun/storage"
 	"terrahook/tfrun/terraform"
 )
@@ -30,7 +33,10 @@ func during(reason string, err error) error {
 
 // reasonOf returns the most exact reason for an error. One that no step has named is the API server's.
 func reasonOf(err error) string {
+	_, locked := errors.AsType[*lockHeld](err)
 	switch {
+	case locked:
+		return api.ReasonLockHeld
 	case errors.Is(err, terraform.ErrBinaryUnusable):
 		return api.ReasonBinaryUnusable
 	case errors.Is(err, storage.ErrPlanTooLarge):
@@ -53,14 +59,28 @@ func (r *run) withTimeout(ctx context.Context) (context.Context, context.CancelF
 // explain replaces an error that is only the echo of its cause.
 func (r *run) explain(ctx context.Context, err error) error {
 	switch {
+	case reasonOf(err) == api.ReasonStateNotSaved:
+		return err
+	case r.OutOfMemory != nil && r.OutOfMemory():
+		return during(api.ReasonOutOfMemory, fmt.Errorf(job.OutOfMemoryAdvice, r.Pod.Name))
 	case errors.Is(context.Cause(ctx), errTimedOut):
 		return during(api.ReasonTimedOut, fmt.Errorf("the run was interrupted after %s; raise spec.runner.timeout if it needs longer", r.job.Spec.Runner.Timeout.Or(api.DefaultTimeout)))
+	case ctx.Err() != nil && r.evicted(context.WithoutCancel(ctx)):
+		return during(api.ReasonPodEvicted, fmt.Errorf(job.EvictedAdvice, r.Pod.Name))
 	case ctx.Err() != nil:
 		return during(api.ReasonInterrupted, fmt.Errorf("the run was interrupted, because Pod %s was told to stop; a retry carries on from the saved state", r.Pod.Name))
-	case apierrors.IsForbidden(err):
+	case apierrors.IsForbidden(err), r.state != nil && backendForbidden.MatchString(err.Error()):
 		return during(api.ReasonPermissionDenied, r.forbidden(err))
 	}
 	return err
+}
+
+// The kubernetes backend's refusals reach us only as Terraform's text.
+var backendForbidden = regexp.MustCompile(`(leases.coordination.k8s.io|secrets "tfstate-)[^:]* is forbidden`)
+
+func (r *run) evicted(ctx context.Context) bool {
+	var pod corev1.Pod
+	return r.Namespace.Get(ctx, storage.Pods, r.Pod.Name, &pod) == nil && job.Evicted(&pod)
 }
 
 func (r *run) forbidden(err error) error {

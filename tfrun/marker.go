@@ -18,6 +18,7 @@ func (r *run) markPlan(ctx context.Context, plan *job.Plan, found *terraform.Pla
 	if plan.StateLost || found.FoundResources && !found.State.HasResources {
 		return nil
 	}
+	r.marker.Partial = r.marker.Partial && plan.ID != ""
 	r.noteRecipe(plan, plan.ID == "")
 	return r.markState(ctx, found.State)
 }
@@ -27,7 +28,7 @@ func (r *run) markApply(ctx context.Context, plan *job.Plan, leavesResources boo
 	if plan.StateLost {
 		r.marker.Lineage, r.marker.Resources = "", false // Someone has approved a fresh start.
 	}
-	r.marker.Emptying = r.marker.Resources && !leavesResources
+	r.marker.Emptying, r.marker.Partial = r.marker.Resources && !leavesResources, true
 	r.noteRecipe(plan, true)
 	if !r.marker.Exists() && !leavesResources && r.marker.Recipe == nil {
 		return nil // A module of outputs alone has nothing to lose.
@@ -40,6 +41,7 @@ func (r *run) markApplied(ctx context.Context, state *terraform.State, succeeded
 	if state == nil || !state.HasResources && !succeeded && state.Lineage != r.marker.Lineage {
 		return nil // Unread, or replaced by a blank one: nothing says that it was emptied.
 	}
+	r.marker.Partial = !succeeded
 	return r.markState(ctx, state)
 }
 

@@ -29,6 +29,7 @@ func (r *run) plan(ctx context.Context) error {
 	r.record.Plan = plan
 	r.sight(plan.Revision) // The next poll and the next plan count from the same moment.
 	plan.At = r.record.Source.At
+	complete := !r.record.Partial && !r.marker.Partial && !plan.StateLost && !found.AddsOutputs
 	if err := r.markPlan(ctx, plan, found); err != nil {
 		return err
 	}
@@ -36,7 +37,7 @@ func (r *run) plan(ctx context.Context) error {
 		return r.settleUnchanged(ctx, plan, found.State)
 	}
 	// A new object or record finds the outputs that were applied before it, if they are complete.
-	if r.record.Outputs == nil && !r.record.Partial && !plan.StateLost && !found.AddsOutputs && len(found.State.Outputs) > 0 {
+	if r.record.Outputs == nil && complete && len(found.State.Outputs) > 0 {
 		r.captureOutputs(plan.Declared, found.State)
 	}
 	if plan.Drift {
@@ -69,7 +70,11 @@ func (r *run) makePlan(ctx context.Context) (*terraform.Plan, error) {
 	if err := r.initialize(ctx); err != nil {
 		return nil, err
 	}
-	found, err := r.terraform.Plan(ctx)
+	var found *terraform.Plan
+	err = r.pastLocks(ctx, func() (err error) {
+		found, err = r.terraform.Plan(ctx)
+		return err
+	})
 	return found, during(api.ReasonPlanFailed, err)
 }
 

@@ -90,11 +90,13 @@ func (r *run) initialize(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.terraform.Init(ctx, backend); err != nil {
+	if err := r.pastLocks(ctx, func() error { return r.terraform.Init(ctx, backend) }); err != nil {
 		return during(api.ReasonInitFailed, err)
 	}
-	r.marker, err = r.Namespace.LoadMarker(ctx, r.job.Owner.Name, r.job.Spec.WorkspaceName())
-	return err
+	if r.marker, err = r.Namespace.LoadMarker(ctx, r.job.Owner.Name, r.job.Spec.WorkspaceName()); err != nil {
+		return err
+	}
+	return r.pushKept(ctx)
 }
 
 // readState reads the state, with the module at the revision of the last plan.

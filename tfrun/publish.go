@@ -2,6 +2,7 @@ package tfrun
 
 import (
 	"context"
+	"errors"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,6 +21,9 @@ func (r *run) publish(ctx context.Context, workErr error) error {
 			ticket.Kind = job.KindChecks // All before them has worked, so only they are retried.
 		}
 		failure := ticket.Fail(record.Failure, reasonOf(workErr), r.masker.Hide(workErr.Error()), r.Now().UTC())
+		if held, locked := errors.AsType[*lockHeld](workErr); locked {
+			failure.LockID = job.Shorten(held.lock.ID, 128)
+		}
 		r.logf("Error: %s", workErr)
 		r.emit(ctx, corev1.EventTypeWarning, failure.Reason, failure.Message)
 		if !bystander {

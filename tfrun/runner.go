@@ -37,8 +37,8 @@ type Runner struct {
 	Source source.Source
 	// Open, if set, takes the place of terraform.Open.
 	Open func(context.Context, terraform.Config) (Terraform, error)
-	// After, if set, takes the place of time.After.
-	After func(time.Duration) <-chan time.Time
+	// OutOfMemory, if set, reports whether a process has been killed for want of memory.
+	OutOfMemory func() bool
 }
 
 // Terraform is one program in one root module. See terraform.Session.
@@ -51,6 +51,9 @@ type Terraform interface {
 	Export(context.Context) (bundle []byte, readable string, err error)
 	Apply(context.Context) (*terraform.State, error)
 	State(context.Context) (*terraform.State, error)
+	Unlock(ctx context.Context, id string) error
+	Unsaved() []byte
+	Push(ctx context.Context, state []byte) error
 }
 
 // run is one attempt in progress.
@@ -133,7 +136,7 @@ func (r *run) readJob(ctx context.Context) (*job.Job, error) {
 		if err == nil {
 			break
 		}
-		if !apierrors.IsNotFound(err) || r.Now().After(deadline) || !r.pause(ctx, 100*time.Millisecond) {
+		if !apierrors.IsNotFound(err) || r.Now().After(deadline) || !r.Namespace.Pause(ctx, 100*time.Millisecond) {
 			return nil, fmt.Errorf("the job can't be read; the object's events say whether it could be created: %w", err)
 		}
 	}
@@ -146,18 +149,4 @@ func (r *run) readJob(ctx context.Context) (*job.Job, error) {
 
 func (r *run) logf(format string, arguments ...any) {
 	_, _ = fmt.Fprintln(r.Log, r.masker.Hide(fmt.Sprintf(format, arguments...)))
-}
-
-// pause reports false if the context ends first.
-func (r *run) pause(ctx context.Context, duration time.Duration) bool {
-	after := time.After
-	if r.After != nil {
-		after = r.After
-	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-after(duration):
-		return true
-	}
 }

@@ -23,6 +23,8 @@ const (
 	ReconcileAnnotation = Group + "/reconcile"
 	// ApproveAnnotation approves the plan whose whole ID it holds.
 	ApproveAnnotation = Group + "/approve"
+	// UnlockAnnotation releases the state's lock whose ID it holds.
+	UnlockAnnotation = Group + "/unlock"
 )
 
 // Labels and annotations on the objects that are made for a Terraform object.

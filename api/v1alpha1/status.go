@@ -7,7 +7,7 @@ type TerraformStatus struct {
 	// The generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Ready, Reconciling and Stalled follow kstatus. Plan, Apply, Output and HealthCheck describe one stage each.
+	// Ready, Reconciling and Stalled follow kstatus. Plan, Apply, Output and HealthCheck describe one stage each. StateLocked is there while a lock stops runs.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -55,11 +55,21 @@ type TerraformStatus struct {
 	// +optional
 	Plan PlanStatus `json:"plan,omitzero"`
 
+	// The state's lock, while it stops runs.
+	// +optional
+	Lock LockStatus `json:"lock,omitzero"`
+
 	// While a dependency is not ready: that dependency, then the one that it waits for, and so on.
 	WaitingFor []string `json:"waitingFor,omitempty"`
 
 	// The last ten runs that did or failed something, newest first.
 	History []RunSummary `json:"history,omitempty"`
+}
+
+// LockStatus describes a lock that someone else holds.
+type LockStatus struct {
+	// The lock's ID, for the unlock annotation.
+	Pending string `json:"pending,omitempty"`
 }
 
 // Publication is a Secret's name, and the outputs that go into it.

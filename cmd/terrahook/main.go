@@ -3,13 +3,13 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"log/slog"
 	"net"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -18,9 +18,10 @@ import (
 )
 
 type options struct {
-	listen, metricsListen string
-	logLevel              slog.Level
-	hooks                 hooks.Hooks
+	listen, metricsListen      string
+	tlsCert, tlsKey, tokenFile string
+	logLevel                   slog.Level
+	hooks                      hooks.Hooks
 }
 
 func main() {
@@ -29,6 +30,12 @@ func main() {
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` of /sync, /finalize and /customize")
 	flags.StringVar(&o.metricsListen, "metrics-listen", "", "`address` of /metrics, /healthz and /readyz (default: that of the hooks)")
 	flags.StringVar(&o.hooks.RunnerImage, "runner-image", "terrahook:local", "`image` of run Pods whose object names none")
+	flags.Func("allowed-images", "comma-separated `images` that objects may name; a final * matches any rest (default: all)", listInto(&o.hooks.Images))
+	flags.Func("allowed-service-accounts", "comma-separated `names` that objects may run as; a final * matches any rest (default: all)", listInto(&o.hooks.ServiceAccounts))
+	flags.BoolVar(&o.hooks.ExplainRefusals, "explain-refusals", true, "watch ServiceAccounts and ResourceQuotas, to say which keeps a Pod from being created")
+	flags.StringVar(&o.tlsCert, "tls-cert", "", "`file` with the hooks' certificate, read anew for each connection")
+	flags.StringVar(&o.tlsKey, "tls-key", "", "`file` with its key")
+	flags.StringVar(&o.tokenFile, "token-file", "", "`file` with the bearer tokens that the hooks accept, one a line")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "lowest `level` to log: debug, info, warn or error")
 	if len(os.Args) < 2 || os.Args[1] != "serve" {
 		flags.Usage()
@@ -47,6 +54,13 @@ func main() {
 	}
 }
 
+func listInto(list *hooks.Allowed) func(string) error {
+	return func(text string) error {
+		*list = append(*list, strings.Fields(strings.ReplaceAll(text, ",", " "))...)
+		return nil
+	}
+}
+
 func serve(o options, log *slog.Logger) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -56,11 +70,22 @@ func serve(o options, log *slog.Logger) error {
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
+	hookServer := server.New(o.hooks, log)
+	if o.tlsCert != "" || o.tlsKey != "" {
+		if hookListener, err = hookServer.WithTLS(hookListener, o.tlsCert, o.tlsKey); err != nil {
+			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+	}
+	if o.tokenFile != "" {
+		if err := hookServer.RequireToken(o.tokenFile); err != nil {
+			return fmt.Errorf("--token-file: %w", err)
+		}
+	}
 	var operatorListener net.Listener
 	if o.metricsListen != "" {
 		if operatorListener, err = config.Listen(ctx, "tcp", o.metricsListen); err != nil {
-			return errors.Join(fmt.Errorf("--metrics-listen: %w", err), hookListener.Close())
+			return fmt.Errorf("--metrics-listen: %w", err)
 		}
 	}
-	return server.New(o.hooks, log).Serve(ctx, hookListener, operatorListener)
+	return hookServer.Serve(ctx, hookListener, operatorListener)
 }

@@ -3097,7 +3097,8 @@ spec:
                 type: string
               conditions:
                 description: Ready, Reconciling and Stalled follow kstatus. Plan,
-                  Apply, Output and HealthCheck describe one stage each.
+                  Apply, Output and HealthCheck describe one stage each. StateLocked
+                  is there while a lock stops runs.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -3239,6 +3240,13 @@ spec:
                     type: array
                 required:
                 - name
+                type: object
+              lock:
+                description: The state's lock, while it stops runs.
+                properties:
+                  pending:
+                    description: The lock's ID, for the unlock annotation.
+                    type: string
                 type: object
               observedGeneration:
                 description: The generation that this status describes.

@@ -63,17 +63,15 @@ func Published(pod *corev1.Pod) bool {
 func Autopsy(pod *corev1.Pod) Trouble {
 	container, end := culprit(pod)
 	switch {
-	case pod.Status.Reason == "Evicted" || disrupted(pod):
-		return Trouble{Reason: api.ReasonPodEvicted, Message: strings.TrimSpace(fmt.Sprintf(
-			"Pod %s was evicted; if that recurs, give it requests or a priority in spec.runner.podTemplate. %s", pod.Name, pod.Status.Message))}
+	case job.Evicted(pod):
+		return Trouble{Reason: api.ReasonPodEvicted, Message: strings.TrimSpace(fmt.Sprintf(job.EvictedAdvice+". %s", pod.Name, pod.Status.Message))}
 	case pod.Status.Reason == "DeadlineExceeded":
 		return Trouble{Reason: api.ReasonTimedOut, Message: fmt.Sprintf("Pod %s did not end in time; raise spec.runner.timeout", pod.Name)}
 	case end == nil:
 		return Trouble{Reason: api.ReasonPodFailed, Message: fmt.Sprintf(
 			"Pod %s failed before it ran; see kubectl describe pod: %s %s", pod.Name, pod.Status.Reason, pod.Status.Message)}
 	case end.Reason == "OOMKilled":
-		return Trouble{Reason: api.ReasonOutOfMemory, Message: fmt.Sprintf(
-			"Pod %s ran out of memory; raise the limit in spec.runner.podTemplate.spec.resources", pod.Name)}
+		return Trouble{Reason: api.ReasonOutOfMemory, Message: fmt.Sprintf(job.OutOfMemoryAdvice, pod.Name)}
 	case container == job.Container && end.ExitCode == job.ExitForbidden:
 		return Trouble{Reason: api.ReasonPermissionDenied, Message: strings.TrimSpace(end.Message)}
 	}
@@ -107,10 +105,4 @@ func culprit(pod *corev1.Pod) (string, *corev1.ContainerStateTerminated) {
 		}
 	}
 	return job.Container, runner
-}
-
-func disrupted(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue
-	})
 }

@@ -3,7 +3,6 @@ package scenarios
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -37,7 +36,8 @@ type checker struct {
 	world      *world
 	violations []string
 	// syncing says that writes are the controller's.
-	syncing bool
+	syncing            bool
+	calls, repeatEvery int
 
 	// wakes holds when each object has asked to be synced again.
 	wakes    map[types.UID]time.Time
@@ -45,7 +45,7 @@ type checker struct {
 	executed map[string]bool
 	// applying holds the ID that each Pod has recorded as being applied.
 	applying   map[types.UID]string
-	appliedIDs map[string]bool
+	appliedIDs map[string]*process
 
 	eventsMu sync.Mutex
 	events   []string
@@ -56,17 +56,16 @@ type stack struct {
 	// complete holds each set of outputs that a finished apply has left, oldest first.
 	complete [][]job.Output
 	// selections holds each writeOutputsToSecret that the spec has had.
-	selections []*api.OutputsSecret
-	// hasResources is by workspace.
-	hasResources map[string]bool
+	selections   []*api.OutputsSecret
+	hasResources bool
 	// plannedOnLostState is about the last plan.
 	plannedOnLostState bool
 }
 
 func newChecker(w *world) *checker {
 	return &checker{
-		Hooks: w.Hooks, world: w, wakes: map[types.UID]time.Time{}, stacks: map[string]*stack{},
-		executed: map[string]bool{}, applying: map[types.UID]string{}, appliedIDs: map[string]bool{},
+		Hooks: w.Hooks, world: w, repeatEvery: 1, wakes: map[types.UID]time.Time{}, stacks: map[string]*stack{},
+		executed: map[string]bool{}, applying: map[types.UID]string{}, appliedIDs: map[string]*process{},
 	}
 }
 
@@ -78,7 +77,7 @@ func (c *checker) unless(holds bool, invariant int, format string, arguments ...
 
 func (c *checker) stack(name string) *stack {
 	if c.stacks[name] == nil {
-		c.stacks[name] = &stack{hasResources: map[string]bool{}}
+		c.stacks[name] = &stack{}
 	}
 	return c.stacks[name]
 }
@@ -98,12 +97,20 @@ func (c *checker) checkHook(request *metacontroller.SyncRequest, hook func(hooks
 		return hook(h, request)
 	}
 	response, err := after(0)
-	if c.unless(err == nil, 10, "the hook failed: %v", err); err != nil || response.Finalized {
+	if c.unless(err == nil, 10, "the hook failed: %v", err); err != nil {
 		return response, err
 	}
-	c.unless(same(response, value(after(0))), 1, "the same request gave two responses")
-
 	object := decode[api.Terraform](request.Parent)
+	c.checkOwnership(object, request, response)
+	c.checkSecretKept(object, request, response)
+	if response.Finalized {
+		return response, nil
+	}
+	// Calling the hook again costs as much as all the rest, so a simulation does it only now and then.
+	c.calls++
+	again := c.calls%c.repeatEvery == 0
+	c.unless(!again || same(response, value(after(0))), 1, "the same request gave two responses")
+
 	status := response.Status.(api.TerraformStatus)
 	ready := meta.FindStatusCondition(status.Conditions, api.ConditionReady)
 	c.unless(response.ResyncAfterSeconds > 0, 12, "a response does not ask to be called again")
@@ -112,11 +119,10 @@ func (c *checker) checkHook(request *metacontroller.SyncRequest, hook func(hooks
 	for _, condition := range status.Conditions {
 		c.unless(condition.Reason != "" && condition.Message != "", 10, "condition %s says nothing", condition.Type)
 	}
-	if ready.Status == metav1.ConditionTrue && same(status, object.Status) && !hasJob(response) {
+	if again && ready.Status == metav1.ConditionTrue && same(status, object.Status) && !hasJob(response) {
 		later := value(after(resync - 2*time.Millisecond))
 		c.unless(same(later.Children, response.Children) && same(later.Status, status), 1, "%s causes a write before it is due", object.Name)
 	}
-	c.checkOwnership(object, request, response)
 	if ready.Status == metav1.ConditionTrue {
 		c.checkReadyAsObserved(object, request)
 	}
@@ -125,8 +131,8 @@ func (c *checker) checkHook(request *metacontroller.SyncRequest, hook func(hooks
 
 // nextWake is zero if no object exists.
 func (c *checker) nextWake() (next time.Time) {
-	for _, object := range c.world.Objects() {
-		if wake := c.wakes[object.UID]; wake.After(c.world.now) && (next.IsZero() || wake.Before(next)) {
+	for _, object := range c.world.Store.All(api.GroupVersionKind) {
+		if wake := c.wakes[object.GetUID()]; wake.After(c.world.now) && (next.IsZero() || wake.Before(next)) {
 			next = wake
 		}
 	}
@@ -156,6 +162,17 @@ func (c *checker) checkOwnership(object *api.Terraform, request *metacontroller.
 			c.unless(ours || !isSecret || secret.Name != seen.Name, 7, "%s returns Secret %s, which it has seen to be another's", object.Name, seen.Name)
 		}
 	}
+}
+
+func (c *checker) checkSecretKept(object *api.Terraform, request *metacontroller.SyncRequest, response *metacontroller.SyncResponse) {
+	wanted := object.Spec.WriteOutputsToSecret
+	if wanted == nil || object.DeletionTimestamp != nil || request.Children[metacontroller.GroupKey("v1", "Secret")][namespace+"/"+wanted.Name] == nil {
+		return
+	}
+	c.unless(slices.ContainsFunc(response.Children, func(child any) bool {
+		secret, isSecret := child.(*corev1.Secret)
+		return isSecret && secret.Name == wanted.Name
+	}), 6, "%s drops its Secret", object.Name)
 }
 
 func (c *checker) checkReadyAsObserved(object *api.Terraform, request *metacontroller.SyncRequest) {
@@ -229,11 +246,27 @@ func (c *checker) checkOutputsWritten(before *local.Object, secret *corev1.Secre
 }
 
 func (c *checker) checkShown(object *local.Object) {
-	shown := object.Object
+	var shown any = object.Object
 	if object.GetKind() == "Secret" {
-		shown = map[string]any{"metadata": shown["metadata"]}
+		shown = object.Object["metadata"]
 	}
-	c.unless(!bytes.Contains(value(json.Marshal(shown)), []byte(secretMark)), 8, "%s %s shows a value", object.GetKind(), object.GetName())
+	c.unless(!marked(shown), 8, "%s %s shows a value", object.GetKind(), object.GetName())
+}
+
+func marked(content any) bool {
+	switch content := content.(type) {
+	case string:
+		return strings.Contains(content, secretMark)
+	case []any:
+		return slices.ContainsFunc(content, marked)
+	case map[string]any:
+		for key, element := range content {
+			if marked(key) || marked(element) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *checker) sawEvent(event *local.Object) {
@@ -258,10 +291,22 @@ func (c *checker) executes(p *process) {
 
 func (c *checker) planned(p *process) {
 	s := c.stack(p.owner)
-	s.plannedOnLostState = s.hasResources[p.inputs.Spec.WorkspaceName()] && !p.plan.FoundResources
+	marker := c.marker(p.owner, &p.inputs.Spec)
+	s.plannedOnLostState = marker.Resources && !p.plan.FoundResources && marker.Lineage != p.plan.State.Lineage
 	if !p.plan.HasChanges && !s.plannedOnLostState {
-		s.complete = append(s.complete, p.plan.State.Outputs)
+		s.completed(p.plan.State)
 	}
+}
+
+func (s *stack) completed(state *terraform.State) {
+	s.complete, s.hasResources = append(s.complete, state.Outputs), state.HasResources
+}
+
+func (c *checker) marker(owner string, spec *api.TerraformSpec) *job.Marker {
+	if secret := c.world.secret(job.MarkerName(owner, spec.WorkspaceName())); secret != nil {
+		return value(job.DecodeMarker(secret.Data))
+	}
+	return &job.Marker{}
 }
 
 func (c *checker) applies(p *process) {
@@ -273,27 +318,27 @@ func (c *checker) applies(p *process) {
 	named := spec.ApprovePlan == id || object.Annotations[api.ApproveAnnotation] == id
 	c.unless(id != "" && (named || spec.ApprovePlan == "auto") && spec.ApprovePlan != "disable" && !spec.PlanOnly && !spec.Suspend, 4, "%s applies %q, which is not approved", p, id)
 	c.unless(object.DeletionTimestamp != nil || same(spec.Source.Inline, p.inputs.Spec.Source.Inline), 4, "%s applies a source that the object no longer has", p)
-	c.unless(!c.appliedIDs[id], 4, "%s applies %s a second time", p, id)
-	c.appliedIDs[id] = true
+	c.unless(c.appliedIDs[id] == nil || c.appliedIDs[id] == p, 4, "%s applies %s a second time", p, id)
+	c.appliedIDs[id] = p
 	c.unless(!p.inputs.Spec.Destroy || spec.Destroy || object.DeletionTimestamp != nil && spec.DestroyResourcesOnDeletion, 5, "%s destroys unasked", p)
 	c.unless(named || !c.stack(p.owner).plannedOnLostState, 11, "%s starts afresh without an approval by ID", p)
 }
 
 func (c *checker) applied(p *process, state *terraform.State, err error) {
-	s := c.stack(p.owner)
-	if state != nil && !errors.Is(err, terraform.ErrStalePlan) {
-		s.hasResources[p.inputs.Spec.WorkspaceName()] = state.HasResources
-	}
 	if err == nil {
-		s.complete = append(s.complete, state.Outputs)
+		c.stack(p.owner).completed(state)
 	}
 }
 
 // checkAtRest compares what the cluster says with what Terraform has done. It needs current caches.
 func (c *checker) checkAtRest() {
 	for _, object := range c.world.Objects() {
+		if object.Spec.PlanOnly || !meta.IsStatusConditionTrue(object.Status.Conditions, api.ConditionReady) {
+			continue
+		}
+		c.unless(!c.stack(object.Name).hasResources || c.marker(object.Name, &object.Spec).Resources, 11, "%s has resources, and no marker says so", object.Name)
 		wanted, complete := object.Spec.WriteOutputsToSecret, c.stack(object.Name).complete
-		if wanted == nil || object.Spec.PlanOnly || !meta.IsStatusConditionTrue(object.Status.Conditions, api.ConditionReady) {
+		if wanted == nil {
 			continue
 		}
 		secret := c.world.secret(wanted.Name)

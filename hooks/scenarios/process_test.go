@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -62,11 +63,8 @@ func (w *world) spawn(runPod *corev1.Pod) *process {
 	_, p.ticket = pod.Ticket(runPod)
 	runner := value(w.Start(runPod))
 	runner.Log, runner.Namespace.API = &w.logs, watchedAPI{w.Store, p}
-	runner.After = func(time.Duration) <-chan time.Time {
-		p.reach(atSleep)
-		return time.After(0)
-	}
-	w.equip(runner, runPod)
+	runner.Namespace.Sleep = func(time.Duration) { p.reach(atSleep) }
+	w.equip(runner, p)
 	open := runner.Open
 	runner.Open = func(ctx context.Context, config terraform.Config) (tfrun.Terraform, error) {
 		w.checker.executes(p)
@@ -105,7 +103,7 @@ func (p *process) reach(point string) {
 
 // step runs the process to its next point, and reports false if it has ended instead.
 func (p *process) step() (alive bool) {
-	if live := p.world.pod(p.pod.UID); live == nil || live.DeletionTimestamp != nil {
+	if live := p.world.pod(p.pod.UID); live == nil || live.GetDeletionTimestamp() != nil {
 		p.interrupt()
 	}
 	if p.at, alive = p.next(); !alive {
@@ -164,13 +162,26 @@ func (a watchedAPI) Create(ctx context.Context, object *local.Object) (*local.Ob
 		a.process.world.checker.sawEvent(object)
 		return object, nil
 	}
-	a.process.reach(atAPI)
-	return a.Store.Create(ctx, object)
+	return a.write(ctx, a.Store.Create, object)
 }
 
 func (a watchedAPI) Update(ctx context.Context, object *local.Object) (*local.Object, error) {
+	return a.write(ctx, a.Store.Update, object)
+}
+
+var errConnectionLost = errors.New("connection lost")
+
+func (a watchedAPI) write(ctx context.Context, verb func(context.Context, *local.Object) (*local.Object, error), object *local.Object) (*local.Object, error) {
+	w := a.process.world
 	a.process.reach(atAPI)
-	return a.Store.Update(ctx, object)
+	if w.flaky() {
+		return nil, errConnectionLost
+	}
+	written, err := verb(ctx, object)
+	if w.flaky() {
+		return nil, errConnectionLost // It went through, and its answer did not.
+	}
+	return written, err
 }
 
 // watchedTerraform tells the checker what Terraform has really done.

@@ -18,12 +18,12 @@ import (
 	"github.com/cockroachdb/datadriven"
 	"golang.org/x/tools/txtar"
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
 	api "terrahook/api/v1alpha1"
 	"terrahook/cmd/kubectl-tf/manifest"
+	"terrahook/hooks"
 	"terrahook/metacontroller/local"
 	"terrahook/tfrun"
 	"terrahook/tfrun/source/gittest"
@@ -61,9 +61,8 @@ func newScript(t *testing.T) *script {
 	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(int(s.serviceStatus.Load())) }))
 	t.Cleanup(service.Close)
 	s.aliases.fixed = map[string]string{"$SERVICE": service.Listener.Addr().String(), "$GIT": s.repo.URL, "$DIR": s.dir, "$CASES": value(filepath.Abs("../../testdata/cases"))}
-	s.equip = func(runner *tfrun.Runner, pod *corev1.Pod) {
-		owner := pod.OwnerReferences[0].Name
-		runner.StateDir, runner.WorkDir = filepath.Join(s.dir, "state", owner), filepath.Join(s.dir, "work", pod.Name)
+	s.equip = func(runner *tfrun.Runner, p *process) {
+		runner.StateDir, runner.WorkDir = filepath.Join(s.dir, "state", p.owner), filepath.Join(s.dir, "work", p.pod.Name)
 		runner.HomeDir = filepath.Join(runner.WorkDir, "home")
 		must(os.MkdirAll(runner.StateDir, 0o700))
 		must(os.RemoveAll(runner.WorkDir))
@@ -187,6 +186,12 @@ var actions = map[string]func(*script){
 		value(s.Store.Create(s.ctx, ending))
 		must(s.Store.Delete(s.ctx, ending.GroupVersionKind(), "", namespace))
 	},
+	"operator": func(s *script) {
+		configured := s.checker.Hooks.(hooks.Hooks)
+		configured.ExplainRefusals = s.step.HasArg("explain-refusals")
+		configured.Images, configured.ServiceAccounts = strings.Fields(s.arg("images", "")), strings.Fields(s.arg("accounts", ""))
+		s.checker.Hooks = configured
+	},
 	"admit": func(s *script) { s.Admit = nil },
 }
 
@@ -245,7 +250,7 @@ func (s *script) delete() {
 	}
 }
 
-var kinds = []schema.GroupVersionKind{api.GroupVersionKind, storage.Pods, storage.Secrets, storage.ConfigMaps}
+var kinds = []schema.GroupVersionKind{api.GroupVersionKind, storage.Pods, storage.Secrets, storage.ConfigMaps, {Version: "v1", Kind: "ResourceQuota"}}
 
 // targets returns the objects of ours that have role=, or else the one with kind= and name=.
 func (s *script) targets() []*local.Object {

@@ -85,7 +85,7 @@ var (
 		"PLAN": regexp.MustCompile(`(?:^|\b)plan-[a-z0-9.]+-[0-9a-f]{10}\b`),
 		"REV":  regexp.MustCompile(`sha(?:1|256):[0-9a-f]{40,}`),
 	}
-	nameHash   = regexp.MustCompile(`-[0-9a-f]{10}\b`)
+	nameHash   = regexp.MustCompile(`-[0-9a-f]{10,18}\b`)
 	blankLines = regexp.MustCompile(`\n\s*\n`)
 )
 

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	api "terrahook/api/v1alpha1"
@@ -34,7 +35,9 @@ type world struct {
 	now     time.Time
 	checker *checker
 	// equip gives a runner its folders, its source and its Terraform.
-	equip     func(*tfrun.Runner, *corev1.Pod)
+	equip func(*tfrun.Runner, *process)
+	// flaky says whether a call to the API server fails.
+	flaky     func() bool
 	processes []*process
 	logs      syncBuffer
 	// trace tells the story: runs, changes of Ready, and writes of outputs Secrets.
@@ -42,7 +45,7 @@ type world struct {
 }
 
 func newWorld(ctx context.Context) *world {
-	w := &world{ctx: ctx, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+	w := &world{ctx: ctx, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), flaky: func() bool { return false }}
 	w.Cluster = localcluster.New(func() time.Time { return w.now })
 	w.checker = newChecker(w)
 	w.Hooks = w.checker
@@ -84,9 +87,9 @@ func (w *world) controllerDoes(sync func() error) error {
 
 // startPods starts each new Pod, unless its image is broken.
 func (w *world) startPods() {
-	for _, pod := range w.Pods() {
-		if pod.Status.Phase == "" {
-			w.startPod(pod)
+	for _, pod := range w.Store.All(storage.Pods) {
+		if pod.Object["status"] == nil {
+			w.startPod(typed[corev1.Pod](pod))
 		}
 	}
 }
@@ -118,38 +121,41 @@ func (w *world) deleteInForeground(object *local.Object) {
 
 // collectGarbage deletes the children of objects in foreground deletion, and then its own finalizer.
 func (w *world) collectGarbage() {
-	for _, object := range w.Objects() {
-		if !slices.Contains(object.Finalizers, metav1.FinalizerDeleteDependents) {
+	for _, object := range w.Store.All(api.GroupVersionKind) {
+		if !slices.Contains(object.GetFinalizers(), metav1.FinalizerDeleteDependents) {
 			continue
 		}
 		children := slices.DeleteFunc(slices.Concat(w.Store.All(storage.Pods), w.Store.All(storage.Secrets), w.Store.All(storage.ConfigMaps)), func(child *local.Object) bool {
-			return !slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == object.UID })
+			return !slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == object.GetUID() })
 		})
 		for _, child := range children {
 			must(w.Store.Delete(w.ctx, child.GroupVersionKind(), namespace, child.GetName()))
 		}
 		if len(children) == 0 {
-			must(w.Store.Patch(api.GroupVersionKind, namespace, object.Name, func(live *local.Object) {
+			must(w.Store.Patch(api.GroupVersionKind, namespace, object.GetName(), func(live *local.Object) {
 				live.SetFinalizers(slices.DeleteFunc(live.GetFinalizers(), func(name string) bool { return name == metav1.FinalizerDeleteDependents }))
 			}))
 		}
 	}
 }
 
-func (w *world) pod(uid types.UID) *corev1.Pod {
-	return find(w.Pods(), func(pod *corev1.Pod) bool { return pod.UID == uid })
+func (w *world) pod(uid types.UID) *local.Object {
+	return find(w.Store.All(storage.Pods), func(pod *local.Object) bool { return pod.GetUID() == uid })
 }
 
 func (w *world) object(name string) *api.Terraform {
-	return find(w.Objects(), func(object *api.Terraform) bool { return object.Name == name })
-}
-
-func (w *world) secrets() []*corev1.Secret {
-	return localcluster.All[corev1.Secret](w.Store, storage.Secrets)
+	return get[api.Terraform](w.Store, api.GroupVersionKind, name)
 }
 
 func (w *world) secret(name string) *corev1.Secret {
-	return find(w.secrets(), func(secret *corev1.Secret) bool { return secret.Name == name })
+	return get[corev1.Secret](w.Store, storage.Secrets, name)
+}
+
+func get[T any](store *local.Store, kind schema.GroupVersionKind, name string) *T {
+	if object := find(store.All(kind), func(object *local.Object) bool { return object.GetName() == name }); object != nil {
+		return typed[T](object)
+	}
+	return nil
 }
 
 func find[T any](items []*T, matches func(*T) bool) *T {

@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -26,6 +27,9 @@ type Controller struct {
 	// Children holds the kinds of children. Related holds those that the customize hook may name.
 	Children []ChildKind
 	Related  []schema.GroupVersionKind
+
+	// Selector, if set, is the parents' label selector. One that leaves it is finalized.
+	Selector labels.Selector
 
 	// Cache, if set, is what hook requests are made from. It may lag behind the store.
 	Cache func(schema.GroupVersionKind) []*Object
@@ -68,6 +72,9 @@ func (c *Controller) Settle(ctx context.Context) error {
 
 // Sync calls the hook for a cached parent, then writes the children, then the status.
 func (c *Controller) Sync(ctx context.Context, parent *Object) error {
+	if !slices.Contains(parent.GetFinalizers(), finalizer) && !c.selects(parent) {
+		return nil
+	}
 	if parent.GetDeletionTimestamp() == nil && !slices.Contains(parent.GetFinalizers(), finalizer) {
 		return c.patch(parent, func(live *Object) {
 			if live.GetDeletionTimestamp() == nil && !slices.Contains(live.GetFinalizers(), finalizer) {
@@ -84,7 +91,7 @@ func (c *Controller) Sync(ctx context.Context, parent *Object) error {
 		return err
 	}
 	var childrenErr error
-	if managesChildren(parent) && !answer.Finalized {
+	if parent.GetDeletionTimestamp() == nil || managesChildren(parent) && !answer.Finalized {
 		childrenErr = c.manageChildren(ctx, parent, children, answer.Children)
 	}
 	return errors.Join(childrenErr, c.patch(parent, func(live *Object) {
@@ -94,6 +101,10 @@ func (c *Controller) Sync(ctx context.Context, parent *Object) error {
 			live.SetFinalizers(slices.DeleteFunc(live.GetFinalizers(), func(name string) bool { return name == finalizer }))
 		}
 	}))
+}
+
+func (c *Controller) selects(parent *Object) bool {
+	return c.Selector == nil || c.Selector.Matches(labels.Set(parent.GetLabels()))
 }
 
 // managesChildren is false while the garbage collector is at work on a deleted parent.
@@ -112,7 +123,7 @@ func (c *Controller) call(parent *Object, children []*Object) (*response, error)
 	if err != nil {
 		return nil, err
 	}
-	request := &metacontroller.SyncRequest{Parent: encodedParent, Finalizing: parent.GetDeletionTimestamp() != nil}
+	request := &metacontroller.SyncRequest{Parent: encodedParent, Finalizing: parent.GetDeletionTimestamp() != nil || !c.selects(parent)}
 	if request.Children, err = group(children); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,8 @@ type Failure struct {
 	Reason  string    `json:"reason"`
 	Message string    `json:"message"`
 	At      time.Time `json:"at"`
+	// LockID is the lock that has stopped the run, if one has.
+	LockID string `json:"lockID,omitempty"`
 	// Count is the number of failures in a row on this basis.
 	Count int `json:"count"`
 }

@@ -52,6 +52,8 @@ type Ticket struct {
 	Pod        string `json:"pod"`
 	// Access digests the source's credentials. New ones change no plan, but may cure a failure.
 	Access string `json:"access,omitempty"`
+	// Unlock is the value of the unlock annotation.
+	Unlock string `json:"unlock,omitempty"`
 }
 
 // Ref names one object for its whole life.

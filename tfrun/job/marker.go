@@ -11,6 +11,10 @@ type Marker struct {
 	Resources bool `json:"resources"`
 	// Emptying says that an apply has begun that leaves no resource, so an empty state of this lineage is no loss.
 	Emptying bool `json:"emptying,omitempty"`
+	// Partial is the record's, for when the record is lost.
+	Partial bool `json:"partial,omitempty"`
+	// Unsaved is a state that the backend has refused. It is newer than the backend's.
+	Unsaved *Chunks `json:"unsaved,omitempty"`
 	// Recipe is there if the object is to destroy on deletion.
 	Recipe *Recipe `json:"recipe,omitempty"`
 }

@@ -16,12 +16,13 @@ type Role string
 
 // The roles.
 const (
-	RoleRun     Role = "run"
-	RoleJob     Role = "job"
-	RoleRecord  Role = "record"
-	RoleOutputs Role = "outputs"
-	RolePlan    Role = "plan"
-	RoleMarker  Role = "marker"
+	RoleRun          Role = "run"
+	RoleJob          Role = "job"
+	RoleRecord       Role = "record"
+	RoleOutputs      Role = "outputs"
+	RolePlan         Role = "plan"
+	RoleMarker       Role = "marker"
+	RoleUnsavedState Role = "unsaved-state"
 )
 
 const maxName = validation.DNS1123LabelMaxLength
@@ -39,14 +40,31 @@ func RecordName(owner Ref) string {
 	return derive(owner.Name, "record-", maxName, owner.UID)
 }
 
-// RunName names an attempt's Pod and job.
-func RunName(owner string, record types.UID, t Ticket) string {
-	return derive(owner, fmt.Sprintf("%d-", t.Run), maxName, record, t.Run, t.Attempt, t.Generation)
+// RunName names an attempt's Pod and job. A lock names the Pod that took it, so the name alone has
+// to tell whose Pod that was: the first ten digits of its hash depend only on the object.
+func RunName(owner Ref, record types.UID, t Ticket) string {
+	return fmt.Sprintf("%s-%d-%s%s", runHead(owner), t.Run, Digest(owner)[:10], Digest(record, t.Run, t.Attempt, t.Generation)[:8])
+}
+
+func runHead(owner Ref) string { return head(owner.Name, 30) }
+
+var runName = regexp.MustCompile(`^(.+)-[0-9]+-([0-9a-f]{10})[0-9a-f]{8}$`)
+
+// IsRunOf reports whether a Pod's name is that of a run of this very object, and of an object of such a name.
+func IsRunOf(pod string, owner Ref) (thisObject, namesake bool) {
+	parts := runName.FindStringSubmatch(pod)
+	namesake = parts != nil && parts[1] == runHead(owner)
+	return namesake && parts[2] == Digest(owner)[:10], namesake
 }
 
 // PlanName names the plan that the Pod with this UID saves. It leaves room for a chunk's number.
 func PlanName(owner string, pod types.UID) string {
 	return derive(owner, "plan-", maxName-len("-99"), pod)
+}
+
+// UnsavedName names the state that the Pod with this UID could not save. It leaves room for a chunk's number.
+func UnsavedName(owner string, pod types.UID) string {
+	return derive(owner, "state-", maxName-len("-999"), pod)
 }
 
 // MarkerName leaves the UID out, so that a later object of the same name finds the marker.
@@ -71,9 +89,12 @@ func StateSecretName(workspace, suffix string) string {
 }
 
 // derive returns as much of the name as fits, the infix, and a hash of the name and the salt.
-// Dots become dashes, because a Pod's name is also its host name.
 func derive(name, infix string, limit int, salt ...any) string {
 	tail := "-" + infix + Digest(name, salt)[:10]
-	head := strings.ReplaceAll(name[:min(len(name), limit-len(tail))], ".", "-")
-	return strings.TrimRight(head, "-") + tail
+	return head(name, limit-len(tail)) + tail
+}
+
+// head turns dots into dashes, because a Pod's name is also its host name.
+func head(name string, limit int) string {
+	return strings.TrimRight(strings.ReplaceAll(name[:min(len(name), limit)], ".", "-"), "-")
 }

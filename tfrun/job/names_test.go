@@ -30,7 +30,7 @@ func TestDerivedNamesAreValidAndDistinct(t *testing.T) {
 	for _, owner := range []string{"a", "1", "a.b", "a-b", "app-1", long, long + "b", strings.Repeat("a.", 100) + "a", strings.Repeat("a-", 100) + "a"} {
 		for _, name := range []string{
 			RecordName(Ref{owner, "uid"}), MarkerName(owner, "default"), MarkerName(owner, "prod"), PlanName(owner, "uid") + "-33",
-			RunName(owner, "uid", Ticket{Run: 1 << 40, Attempt: 1}), RunName(owner, "uid", Ticket{Run: 1 << 40, Attempt: 2}),
+			RunName(Ref{owner, "uid"}, "uid", Ticket{Run: 1 << 40, Attempt: 1}), RunName(Ref{owner, "uid"}, "uid", Ticket{Run: 1 << 40, Attempt: 2}),
 		} {
 			if faults := validation.IsDNS1123Label(name); len(faults) > 0 || seen[name] {
 				t.Errorf("%s: seen before: %v; %v", name, seen[name], faults)
@@ -44,6 +44,20 @@ func TestDerivedNamesAreValidAndDistinct(t *testing.T) {
 		}
 		if endsInNumber.MatchString(StateSuffix(owner)) {
 			t.Errorf("Terraform would refuse %s", StateSuffix(owner))
+		}
+	}
+}
+
+func TestARunsNameTellsWhoseItIs(t *testing.T) {
+	owner := Ref{"app-1", "uid"}
+	for pod, want := range map[string][2]bool{
+		RunName(owner, "any record", Ticket{Run: 12}):          {true, true},
+		RunName(Ref{"app-1", "restored"}, "r", Ticket{Run: 1}): {false, true},
+		RunName(Ref{"app", "uid"}, "r", Ticket{Run: 1}):        {false, false},
+		"laptop": {false, false},
+	} {
+		if thisObject, namesake := IsRunOf(pod, owner); [2]bool{thisObject, namesake} != want {
+			t.Errorf("%s: got %v and %v", pod, thisObject, namesake)
 		}
 	}
 }

@@ -54,13 +54,19 @@ type OtherChanges struct {
 	Outputs int `json:"outputs,omitempty"`
 }
 
+// Chunks says where bytes are kept that may be too many for one Secret.
+type Chunks struct {
+	// Name, with -0, -1 and so on, names the Secrets.
+	Name   string `json:"name"`
+	Count  int    `json:"chunks"`
+	Digest string `json:"digest"`
+}
+
 // SavedPlan says where a pending plan is kept, and what it does to the outputs.
 type SavedPlan struct {
-	// Name is the ConfigMap's, and with -0, -1 and so on the Secrets'.
-	Name     string `json:"name"`
-	Chunks   int    `json:"chunks"`
-	Digest   string `json:"digest"`
-	Readable bool   `json:"readable,omitempty"`
+	Chunks
+	// Readable says that there is a ConfigMap of the chunks' name.
+	Readable bool `json:"readable,omitempty"`
 	// Binary is the program and version that made it. No other can apply it.
 	Binary string `json:"binary"`
 	// LeavesResources says that the state has resources afterwards.

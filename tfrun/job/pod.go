@@ -1,6 +1,8 @@
 package job
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	api "terrahook/api/v1alpha1"
@@ -43,6 +45,19 @@ func RunnerState(pod *corev1.Pod) corev1.ContainerState {
 func Ended(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed || RunnerState(pod).Terminated != nil
 }
+
+// Evicted reports whether a Pod was told to stop to make room, or to clear its node.
+func Evicted(pod *corev1.Pod) bool {
+	return pod.Status.Reason == "Evicted" || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue
+	})
+}
+
+// The ways out of two failures that either the hook or the runner may be the one to see.
+const (
+	EvictedAdvice     = "Pod %s was evicted; if that recurs, give it requests or a priority in spec.runner.podTemplate"
+	OutOfMemoryAdvice = "Pod %s ran out of memory; raise the limit in spec.runner.podTemplate.spec.resources"
+)
 
 // Executing reports whether a Pod's runner is known to have started, and not to have ended.
 func Executing(pod *corev1.Pod) bool {

@@ -35,11 +35,13 @@ var (
 type Namespace struct {
 	API  API
 	Name string
+	// Sleep, if set, takes the place of the real clock's.
+	Sleep func(time.Duration)
 }
 
 // Get reads an object into the value that into points to.
 func (n Namespace) Get(ctx context.Context, kind schema.GroupVersionKind, name string, into any) error {
-	object, err := persist(ctx, func() (*unstructured.Unstructured, error) { return n.API.Get(ctx, kind, n.Name, name) })
+	object, err := persist(ctx, n, func() (*unstructured.Unstructured, error) { return n.API.Get(ctx, kind, n.Name, name) })
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,7 @@ func (n Namespace) Get(ctx context.Context, kind schema.GroupVersionKind, name s
 
 // List returns the objects that have these labels.
 func (n Namespace) List(ctx context.Context, kind schema.GroupVersionKind, with map[string]string) ([]*unstructured.Unstructured, error) {
-	return persist(ctx, func() ([]*unstructured.Unstructured, error) {
+	return persist(ctx, n, func() ([]*unstructured.Unstructured, error) {
 		return n.API.List(ctx, kind, n.Name, labels.SelectorFromSet(with))
 	})
 }
@@ -65,7 +67,7 @@ func (n Namespace) Update(ctx context.Context, kind schema.GroupVersionKind, obj
 
 // Delete deletes an object, unless it is gone already.
 func (n Namespace) Delete(ctx context.Context, kind schema.GroupVersionKind, name string) error {
-	_, err := persist(ctx, func() (any, error) { return nil, n.API.Delete(ctx, kind, n.Name, name) })
+	_, err := persist(ctx, n, func() (any, error) { return nil, n.API.Delete(ctx, kind, n.Name, name) })
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
@@ -82,7 +84,7 @@ func (n Namespace) write(ctx context.Context, verb writeVerb, kind schema.GroupV
 	sent := &unstructured.Unstructured{Object: content}
 	sent.SetGroupVersionKind(kind)
 	sent.SetNamespace(n.Name)
-	written, err := persist(ctx, func() (*unstructured.Unstructured, error) { return verb(ctx, sent) })
+	written, err := persist(ctx, n, func() (*unstructured.Unstructured, error) { return verb(ctx, sent) })
 	if err != nil {
 		return err
 	}
@@ -96,17 +98,26 @@ func Decode(object *unstructured.Unstructured, into any) error {
 
 // persist repeats a call for about a minute while the API server is away. A write whose answer was
 // lost then comes back as a conflict, or as an object that exists.
-func persist[T any](ctx context.Context, call func() (T, error)) (T, error) {
+func persist[T any](ctx context.Context, n Namespace, call func() (T, error)) (T, error) {
 	for delay := 250 * time.Millisecond; ; delay *= 2 {
 		result, err := call()
-		if err == nil || !transient(err) || delay > time.Minute {
+		if err == nil || !transient(err) || delay > time.Minute || !n.Pause(ctx, delay) {
 			return result, err
 		}
-		select {
-		case <-ctx.Done():
-			return result, err
-		case <-time.After(delay):
-		}
+	}
+}
+
+// Pause waits for the cluster to change. It reports false if the context ends first.
+func (n Namespace) Pause(ctx context.Context, duration time.Duration) bool {
+	if n.Sleep != nil {
+		n.Sleep(duration)
+		return ctx.Err() == nil
+	}
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
 	}
 }
 

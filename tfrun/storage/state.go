@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -103,4 +104,20 @@ func (s *StateSecret) DeleteLeftovers(ctx context.Context) error {
 		}
 	}
 	return s.namespace.Delete(ctx, Leases, s.leaseName())
+}
+
+// Unlock releases the lock with this ID, in this workspace or in the default one, which init opens first.
+func (s *StateSecret) Unlock(ctx context.Context, id string) error {
+	for _, state := range []*StateSecret{s, s.namespace.State(s.Suffix, api.DefaultWorkspace)} {
+		var lease coordinationv1.Lease
+		if err := s.namespace.Get(ctx, Leases, state.leaseName(), &lease); err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+		if holder := lease.Spec.HolderIdentity; holder != nil && *holder == id {
+			lease.Spec.HolderIdentity = nil
+			delete(lease.Annotations, "app.terraform.io/lock-info")
+			return s.namespace.Update(ctx, Leases, &lease) // It fails if the lock has changed hands since.
+		}
+	}
+	return errors.New("it is no longer held")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -24,6 +25,10 @@ func (s *Session) Apply(ctx context.Context) (*State, error) {
 		for _, file := range s.variableFiles() {
 			options = append(options, tfexec.VarFile(file))
 		}
+	}
+	// One that came with the source would be taken for this apply's.
+	if err := os.RemoveAll(s.unsavedFile()); err != nil {
+		return nil, err
 	}
 	progress := &progress{session: s, applying: true}
 	applyErr := s.tf.ApplyJSON(ctx, lineWriter(progress.line), options...)

@@ -56,7 +56,7 @@ func (s *Session) earlyVariables() map[string]string {
 		arguments.WriteString(" '-var-file=" + strings.ReplaceAll(file, "'", `'"'"'`) + "'")
 	}
 	env := map[string]string{}
-	for _, command := range []string{"init", "show", "state_pull", "workspace_new", "workspace_select"} {
+	for _, command := range []string{"init", "show", "state_pull", "state_push", "force_unlock", "workspace_new", "workspace_select"} {
 		name := "TF_CLI_ARGS_" + command
 		env[name] = s.env[name] + arguments.String()
 	}

@@ -59,5 +59,5 @@ func (s *Session) plainError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return errors.New(s.Masker.Hide(humanErrors(err.Error())))
+	return s.failure(humanErrors(err.Error()))
 }

@@ -2,7 +2,6 @@ package terraform
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -70,7 +69,7 @@ func (p *progress) finish(err error) error {
 	if err == nil || len(failures) == 0 {
 		return p.session.plainError(err)
 	}
-	return errors.New(p.session.Masker.Hide(strings.Join(failures, "\n\n")))
+	return p.session.failure(strings.Join(failures, "\n\n"))
 }
 
 func (p *progress) saw(summary string) bool {

@@ -31,7 +31,10 @@ func New(now func() time.Time) *Cluster {
 		Hooks:    hooks.Hooks{RunnerImage: "local", Now: now},
 		Parent:   api.GroupVersionKind,
 		Children: []local.ChildKind{{GroupVersionKind: storage.Secrets, InPlace: true}, {GroupVersionKind: storage.Pods}},
-		Related:  []schema.GroupVersionKind{storage.Secrets, storage.ConfigMaps, api.GroupVersionKind, {Version: "v1", Kind: "Namespace"}},
+		Related: []schema.GroupVersionKind{
+			storage.Secrets, storage.ConfigMaps, api.GroupVersionKind,
+			{Version: "v1", Kind: "Namespace"}, {Version: "v1", Kind: "ServiceAccount"}, {Version: "v1", Kind: "ResourceQuota"},
+		},
 	}}
 }
 

@@ -26,7 +26,7 @@ func (s *session) review(ctx context.Context, object *api.Terraform) error {
 	if err != nil {
 		return err
 	}
-	bundle, err := s.cluster.Namespace(object.Namespace).LoadPlan(ctx, record.Plan.Saved)
+	bundle, err := s.cluster.Namespace(object.Namespace).LoadChunks(ctx, &record.Plan.Saved.Chunks)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,194 @@
+package scenarios
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/metacontroller/local"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/storage"
+)
+
+type fault struct {
+	name   string
+	weight int
+	inject func(s *simulation, stack string)
+}
+
+var faults = []fault{
+	{"a Pod dies", 6, func(s *simulation, _ string) {
+		if len(s.processes) > 0 {
+			pick(s.Rand, s.processes...).kill(pick(s.Rand, "", "OOMKilled"))
+		}
+	}},
+	{"a Pod is deleted", 3, func(s *simulation, stack string) { s.deleteOne(storage.Pods, stack, job.RoleRun) }},
+	{"a Pod is doubled", 3, (*simulation).doublePod},
+	{"the record is deleted", 3, func(s *simulation, stack string) { s.deleteOne(storage.Secrets, stack, job.RoleRecord) }},
+	{"a job or a saved plan is deleted", 2, func(s *simulation, stack string) {
+		s.deleteOne(storage.Secrets, stack, pick(s.Rand, job.RoleJob, job.RolePlan))
+	}},
+	{"the outputs are deleted", 2, func(s *simulation, stack string) { s.deleteOne(storage.Secrets, stack, job.RoleOutputs) }},
+	{"the status goes backwards", 2, func(s *simulation, _ string) {
+		if len(s.statuses) > 0 {
+			old := pick(s.Rand, s.statuses...)
+			s.change(old.GetName(), func(live *local.Object) {
+				if live.GetUID() == old.GetUID() && old.Object["status"] != nil {
+					live.Object["status"] = runtime.DeepCopyJSONValue(old.Object["status"])
+				}
+			})
+		}
+	}},
+	{"a variable changes", 4, func(s *simulation, stack string) {
+		s.set(stack, []any{map[string]any{"name": "size", "value": int64(s.IntN(3))}}, "vars")
+	}},
+	{"approval changes", 2, func(s *simulation, stack string) { s.set(stack, pick(s.Rand, "auto", "", "disable"), "approvePlan") }},
+	{"a switch is flipped", 3, func(s *simulation, stack string) {
+		s.set(stack, s.IntN(3) == 0, pick(s.Rand, "suspend", "destroy", "planOnly"))
+	}},
+	{"the list of outputs changes", 2, func(s *simulation, stack string) {
+		s.set(stack, pick(s.Rand, []any{"host"}, []any{"password:P"}, []any{"typo"}), "writeOutputsToSecret", "outputs")
+	}},
+	{"the Secret's name changes", 2, func(s *simulation, stack string) {
+		s.set(stack, pick(s.Rand, "foreign", "app", stack+"-renamed"), "writeOutputsToSecret", "name")
+	}},
+	{"the image changes", 1, func(s *simulation, stack string) { s.set(stack, pick(s.Rand, brokenImage, "other"), "runner", "image") }},
+	{"a run is asked for", 1, func(s *simulation, stack string) { s.annotate(stack, api.ReconcileAnnotation, fmt.Sprint(s.faults)) }},
+	{"a commit lands", 2, func(s *simulation, _ string) { s.head++ }},
+	{"the resource drifts", 1, func(s *simulation, stack string) {
+		if b := s.backends[stack]; b.cloud != "" {
+			b.cloud = "drifted"
+		}
+	}},
+	{"the state is deleted", 1, func(s *simulation, stack string) {
+		// Terraform itself would write it again, or push a kept one over it.
+		if b := s.backends[stack]; len(s.processes) == 0 && s.leftover(job.RoleUnsavedState) == "" {
+			b.state, s.stateDeleted[stack] = modelState{}, true
+		}
+	}},
+	{"the backend turns", 1, func(s *simulation, stack string) { s.backends[stack].refusesState = !s.backends[stack].refusesState }},
+	{"someone takes the lock", 1, func(s *simulation, stack string) {
+		if b := s.backends[stack]; b.lockID == "" {
+			b.lockID, b.locker = fmt.Sprint("theirs-", s.faults), "laptop"
+		}
+	}},
+	{"the object leaves the selector, or comes back", 1, func(s *simulation, stack string) {
+		s.change(stack, func(live *local.Object) { live.SetLabels(pick(s.Rand, nil, map[string]string{"elsewhere": ""})) })
+	}},
+	{"the object is deleted, or created", 3, (*simulation).deleteOrCreate},
+	{"the object is restored with a new UID", 1, (*simulation).restore},
+}
+
+func (s *simulation) fault() {
+	var weighted []fault
+	for _, f := range faults {
+		weighted = append(weighted, slices.Repeat([]fault{f}, f.weight)...)
+	}
+	chosen, stack := pick(s.Rand, weighted...), pick(s.Rand, s.names...)
+	s.faults++
+	s.tell("FAULT %s: %s", stack, chosen.name)
+	chosen.inject(s, stack)
+}
+
+func (s *simulation) set(stack string, content any, path ...string) {
+	s.tell("%s: %v = %v", stack, path, content)
+	s.change(stack, func(live *local.Object) {
+		must(unstructured.SetNestedField(live.Object, content, append([]string{"spec"}, path...)...))
+	})
+}
+
+func (s *simulation) annotate(stack, key, text string) {
+	s.change(stack, func(live *local.Object) {
+		live.SetAnnotations(labels.Merge(live.GetAnnotations(), map[string]string{key: text}))
+	})
+}
+
+func (s *simulation) deleteOne(kind schema.GroupVersionKind, stack string, role job.Role) {
+	if found := value(s.Store.List(s.ctx, kind, namespace, labels.SelectorFromSet(job.Labels(stack, role)))); len(found) > 0 {
+		must(s.Store.Delete(s.ctx, kind, namespace, pick(s.Rand, found...).GetName()))
+	}
+}
+
+// doublePod makes a Pod again that has run already, as a sync from an old cache does.
+func (s *simulation) doublePod(string) {
+	if len(s.processes) == 0 {
+		return
+	}
+	p := pick(s.Rand, s.processes...)
+	double, owner := s.pod(p.pod.UID).DeepCopy(), s.object(p.owner)
+	if p.kill(""); owner != nil && metav1.IsControlledBy(double, owner) {
+		delete(double.Object, "status")
+		double.SetFinalizers(nil)
+		value(s.Store.Create(s.ctx, double))
+	}
+}
+
+func (s *simulation) deleteOrCreate(stack string) {
+	object, err := s.Store.Get(s.ctx, api.GroupVersionKind, namespace, stack)
+	switch {
+	case err != nil:
+		s.create(stack)
+	case object.GetDeletionTimestamp() == nil && s.IntN(2) == 0:
+		s.deleteInForeground(object)
+	default:
+		must(s.Store.Delete(s.ctx, api.GroupVersionKind, namespace, stack))
+	}
+}
+
+// restore replaces the object as a backup tool does: its Secret is there, with no owner.
+func (s *simulation) restore(stack string) {
+	object, err := s.Store.Get(s.ctx, api.GroupVersionKind, namespace, stack)
+	if err != nil {
+		return
+	}
+	for _, secret := range value(s.Store.List(s.ctx, storage.Secrets, namespace, labels.SelectorFromSet(job.Labels(stack, job.RoleOutputs)))) {
+		secret.SetOwnerReferences(nil)
+		value(s.Store.Update(s.ctx, secret))
+	}
+	s.change(stack, func(live *local.Object) { live.SetFinalizers(nil) })
+	_ = s.Store.Delete(s.ctx, api.GroupVersionKind, namespace, stack) // One that was being deleted is gone already.
+	s.createFrom(stack, object.Object["spec"])
+}
+
+// mend takes back the faults that only a person can.
+func (s *simulation) mend(stack string) {
+	b := s.backends[stack]
+	b.refusesState = false
+	if s.object(stack) == nil {
+		s.create(stack)
+	}
+	if b.lockID != "" && b.locker == "laptop" {
+		b.lockID = ""
+	}
+	dependencyGoes := s.deleting("app")
+	s.change(stack, func(live *local.Object) {
+		live.SetLabels(nil)
+		spec := live.Object["spec"].(map[string]any)
+		for _, field := range []string{"suspend", "planOnly", "runner"} {
+			delete(spec, field)
+		}
+		if spec["approvePlan"] == api.ApproveDisable {
+			spec["approvePlan"] = ""
+		}
+		if dependencyGoes {
+			delete(spec, "dependsOn")
+		}
+		spec["writeOutputsToSecret"] = map[string]any{"name": stack + "-at-last"}
+	})
+}
+
+func (s *simulation) deleting(stack string) bool {
+	object := s.object(stack)
+	return object != nil && object.DeletionTimestamp != nil
+}
+
+func variablesOf(object *api.Terraform) map[string]json.RawMessage {
+	return map[string]json.RawMessage{"size": object.Spec.Vars[0].Value}
+}

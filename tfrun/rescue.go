@@ -1,0 +1,88 @@
+package tfrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/storage"
+)
+
+const betweenRescues = 10 * time.Second
+
+// rescue gets a state that the backend has refused out of the Pod. It returns nil if the backend
+// takes it after all. It does not give up: this Pod has the only copy.
+func (r *run) rescue(ctx context.Context, state []byte) error {
+	ctx = context.WithoutCancel(ctx)
+	for first := true; ; first = false {
+		pushErr := r.pastLocks(ctx, func() error { return r.terraform.Push(ctx, state) })
+		if pushErr == nil {
+			r.logf("The backend refused the state, and took it at the second try")
+			return nil
+		}
+		if r.StateDir != "" {
+			path := filepath.Join(r.StateDir, "errored.tfstate")
+			return during(api.ReasonStateNotSaved, errors.Join(
+				fmt.Errorf("the state could not be saved; move %s over terraform.tfstate: %w", path, pushErr), os.WriteFile(path, state, 0o600)))
+		}
+		saveErr := r.keep(ctx, state)
+		if saveErr == nil {
+			return r.notSaved(pushErr)
+		}
+		if first {
+			message := fmt.Sprintf("Neither the backend nor a Secret takes the state, so Pod %s keeps trying. Do not delete it. To take a copy, read %s in it: %s",
+				r.Pod.Name, filepath.Join(r.sourceDir(), r.job.Spec.Path, "errored.tfstate"), errors.Join(pushErr, saveErr))
+			r.logf("Warning: %s", message)
+			r.emit(ctx, corev1.EventTypeWarning, api.ReasonStateNotSaved, message)
+		}
+		r.Namespace.Pause(ctx, betweenRescues)
+	}
+}
+
+func (r *run) keep(ctx context.Context, state []byte) (err error) {
+	if r.marker.Unsaved, err = r.Namespace.SaveState(ctx, r.job.Owner.Name, job.UnsavedName(r.job.Owner.Name, r.Pod.UID), state); err != nil {
+		return err
+	}
+	return r.marker.Save(ctx)
+}
+
+// pushKept pushes the state that an earlier run has had to keep. Until that works, the backend's is
+// out of date, and no plan may rest on it.
+func (r *run) pushKept(ctx context.Context) error {
+	kept := r.marker.Unsaved
+	if kept == nil {
+		return nil
+	}
+	state, err := r.Namespace.LoadState(ctx, kept)
+	switch {
+	case errors.Is(err, storage.ErrDamaged):
+		r.logf("The state that was kept in %s-* has been deleted, so the backend's counts", kept.Name)
+	case err != nil:
+		return err
+	default:
+		if err := r.pastLocks(ctx, func() error { return r.terraform.Push(ctx, state) }); err != nil {
+			return r.notSaved(err)
+		}
+		r.logf("Pushed the state that was kept in %s-*", kept.Name)
+	}
+	r.marker.Unsaved = nil
+	if err := r.marker.Save(ctx); err != nil {
+		return err
+	}
+	return r.Namespace.DeleteChunks(ctx, kept)
+}
+
+func (r *run) notSaved(cause error) error {
+	kept := r.marker.Unsaved
+	return during(api.ReasonStateNotSaved, fmt.Errorf(
+		"the backend refuses the newest state, which is kept in Secrets %[1]s-0 to %[1]s-%[2]d: their key %[3]s, joined, is the state in gzip. "+
+			"Nothing is planned until a retry can push it. Mend or change the backend; or push the state yourself, and delete those Secrets. The refusal: %[4]s",
+		kept.Name, kept.Count-1, storage.ChunkKey, cause.Error()))
+}

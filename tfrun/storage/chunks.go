@@ -1,0 +1,78 @@
+package storage
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"terrahook/tfrun/job"
+)
+
+const (
+	// ChunkKey is the key of a chunk's bytes in its Secret.
+	ChunkKey  = "chunk"
+	chunkSize = 1_000_000
+)
+
+// ErrDamaged says that a chunk is missing or has been changed.
+var ErrDamaged = errors.New("a Secret that holds a part of it has been deleted or changed")
+
+// saveChunks stores bytes in Secrets that have this metadata, with a number after the name.
+func (n Namespace) saveChunks(ctx context.Context, metadata metav1.ObjectMeta, content []byte) (*job.Chunks, error) {
+	chunks := &job.Chunks{Name: metadata.Name, Digest: digest(content)}
+	for chunk := range slices.Chunk(content, chunkSize) {
+		metadata.Name = chunkName(chunks, chunks.Count)
+		if err := n.createOnce(ctx, Secrets, &corev1.Secret{ObjectMeta: metadata, Immutable: new(true), Data: map[string][]byte{ChunkKey: chunk}}); err != nil {
+			return nil, err
+		}
+		chunks.Count++
+	}
+	return chunks, nil
+}
+
+// LoadChunks returns what was saved, bit for bit.
+func (n Namespace) LoadChunks(ctx context.Context, chunks *job.Chunks) ([]byte, error) {
+	var content []byte
+	for i := range chunks.Count {
+		var secret corev1.Secret
+		if err := n.Get(ctx, Secrets, chunkName(chunks, i), &secret); apierrors.IsNotFound(err) {
+			return nil, ErrDamaged
+		} else if err != nil {
+			return nil, err
+		}
+		content = append(content, secret.Data[ChunkKey]...)
+	}
+	if digest(content) != chunks.Digest {
+		return nil, ErrDamaged
+	}
+	return content, nil
+}
+
+// DeleteChunks deletes what was saved.
+func (n Namespace) DeleteChunks(ctx context.Context, chunks *job.Chunks) error {
+	for i := range chunks.Count {
+		if err := n.Delete(ctx, Secrets, chunkName(chunks, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// createOnce creates an object that no one else creates, so one that exists is from an earlier try.
+func (n Namespace) createOnce(ctx context.Context, kind schema.GroupVersionKind, object any) error {
+	if err := n.Create(ctx, kind, object); !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	return nil
+}
+
+func chunkName(chunks *job.Chunks, index int) string { return fmt.Sprintf("%s-%d", chunks.Name, index) }
+
+func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
