@@ -38,6 +38,7 @@ var (
 	secrets     = schema.GroupVersionResource{Version: "v1", Resource: "secrets"}
 	configMaps  = schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}
 	events      = schema.GroupVersionResource{Version: "v1", Resource: "events"}
+	leases      = schema.GroupVersionResource{Group: "coordination.k8s.io", Version: "v1", Resource: "leases"}
 	deployments = appsv1.SchemeGroupVersion.WithResource("deployments")
 	terraforms  = v1alpha1.GroupVersionKind.GroupVersion().WithResource(v1alpha1.Resource)
 )

@@ -3,10 +3,6 @@
 package e2e
 
 import (
-	"net"
-	"net/http"
-	"net/http/cgi"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,23 +11,8 @@ import (
 
 	"terrahook/api/v1alpha1"
 	"terrahook/deploy/internal/testkit"
+	"terrahook/tfrun/source/gittest"
 )
-
-// serveToPods serves handler at the node's address until the test ends, and returns its URL.
-func serveToPods(t *testing.T, handler http.Handler) string {
-	t.Helper()
-	needsTestCluster(t, "a server that its Pods can reach")
-	node := os.Getenv("NODE_IP")
-	if node == "" {
-		t.Fatal("NODE_IP is not set: -test-cluster works only under `cluster exec`")
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(node, "0"))
-	testkit.Must(t, err)
-	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
-	server.Start()
-	t.Cleanup(server.Close)
-	return server.URL
-}
 
 // A repository is served by Git's own HTTP backend. Its default branch is main.
 type repository struct {
@@ -40,13 +21,17 @@ type repository struct {
 	url string
 }
 
+// newRepository returns one that anyone can read, over plain HTTP.
 func newRepository(t *testing.T) *repository {
 	t.Helper()
-	git, err := exec.LookPath("git")
-	testkit.Must(t, err)
 	root := t.TempDir()
-	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}}
-	repo := &repository{t: t, dir: filepath.Join(root, "stacks"), url: serveToPods(t, backend) + "/stacks"}
+	return initRepository(t, root, serveToPods(t, gittest.Backend(t, root)), "stacks")
+}
+
+// initRepository makes one in the folder root, which is served at url.
+func initRepository(t *testing.T, root, url, name string) *repository {
+	t.Helper()
+	repo := &repository{t: t, dir: filepath.Join(root, name), url: url + "/" + name}
 	testkit.Must(t, os.Mkdir(repo.dir, 0o755))
 	repo.git("init", "--initial-branch=main")
 	return repo
@@ -85,4 +70,14 @@ func (r *repository) at(ref v1alpha1.GitRef) v1alpha1.Source {
 
 func (r *repository) main() v1alpha1.Source {
 	return r.at(v1alpha1.GitRef{Branch: "main"})
+}
+
+// bundle returns the whole repository as one file, from which it can be cloned.
+func (r *repository) bundle() string {
+	r.t.Helper()
+	path := filepath.Join(r.t.TempDir(), "bundle")
+	r.git("bundle", "create", path, "--all")
+	content, err := os.ReadFile(path)
+	testkit.Must(r.t, err)
+	return string(content)
 }

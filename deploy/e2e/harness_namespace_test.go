@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -44,8 +45,12 @@ func newNamespace(t *testing.T) *namespace {
 	t.Cleanup(func() {
 		if t.Failed() {
 			ns.dump()
+			// No destroy can run in a deleted namespace, so these would hold it for ever.
+			for _, name := range ns.names("", terraforms) {
+				_ = ns.command("patch", name, "--type=merge", "-p", `{"spec": {"destroyResourcesOnDeletion": false}}`).Run()
+			}
 		}
-		ns.kubectl("delete", "namespace", ns.name, "--wait=false")
+		ns.kubectl("delete", "namespace", ns.name, "--wait=false", "--ignore-not-found")
 	})
 	ns.kubectl("apply", "-k", "../runner")
 	ns.watchRuns()
@@ -106,6 +111,18 @@ func (ns *namespace) await(what string, check func() error) {
 func (ns *namespace) secret(name string) *corev1.Secret {
 	ns.t.Helper()
 	return get[corev1.Secret](ns, secrets, name)
+}
+
+// putSecret creates a Secret, or replaces its data.
+func (ns *namespace) putSecret(name string, text map[string]string) {
+	ns.t.Helper()
+	data := map[string][]byte{}
+	for key, value := range text {
+		data[key] = []byte(value)
+	}
+	manifest, err := json.Marshal(map[string]any{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]string{"name": name}, "data": data})
+	testkit.Must(ns.t, err)
+	ns.apply(string(manifest))
 }
 
 func (ns *namespace) secretHolds(name string, want map[string]string) error {

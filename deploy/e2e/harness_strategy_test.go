@@ -19,14 +19,23 @@ var independentOfStrategy = []func(*testing.T){
 	TestApprovalCommittedBesideTheModule,
 	TestAwkwardNames,
 	TestDataSourceChangesOnlyAnOutput,
+	TestDeletedNamespaceSaysHowToLetGo,
 	TestDriftInEachMode,
+	TestHealthChecksFollowAService,
+	TestHealthChecksOnLoopback,
+	TestInputsWakeTheObject,
 	TestLostStateNeedsApprovalUnderAuto,
 	TestOnlyTheApprovedPlanIsApplied,
 	TestOutputsOfAChildModule,
 	TestPlanOfSeveralMegabytes,
+	TestPrivateRegistry,
+	TestPrivateRepositoryOverHTTPS,
+	TestPrivateRepositoryOverSSH,
 	TestRunPodsUseTheInstalledImage,
+	TestStateInPostgreSQL,
 	TestSuspendDuringAPlanStopsTheApply,
 	TestTagAndCommitPinTheSource,
+	TestTwoObjectsOnOneStateName,
 }
 
 func abridge() error {

@@ -21,6 +21,12 @@ import (
 	"terrahook/deploy/internal/testkit"
 )
 
+// eventsOnly is the start of a spec under which no run can come from a timer.
+const eventsOnly = `
+			interval: 1h
+			retryInterval: 1h
+			approvePlan: auto`
+
 // An object is a handle on one Terraform object.
 type object struct {
 	ns   *namespace

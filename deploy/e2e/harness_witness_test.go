@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -39,4 +40,17 @@ func (w *witness) expect(want ...string) {
 		w.ns.t.Errorf("the witness heard\n%q\nwant\n%q", w.heard, want)
 	}
 	w.heard = nil
+}
+
+// resource is HCL for a resource that posts "create NAME" and "destroy NAME", and after that a suffix, which the shell expands.
+func (w *witness) resource(name, suffix string) string {
+	return fmt.Sprintf(`
+resource "terraform_data" "witnessed" {
+  provisioner "local-exec" { command = "curl -fsS -d \"create %[1]s\" %[2]s" }
+  provisioner "local-exec" {
+    when    = destroy
+    command = "curl -fsS -d \"destroy %[1]s\" %[2]s"
+  }
+}
+`, name+suffix, w.url)
 }

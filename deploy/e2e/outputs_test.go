@@ -98,7 +98,7 @@ func expectNeverShown(ns *namespace, values ...string) {
 	} {
 		for _, value := range values {
 			if strings.Contains(text, value) {
-				ns.t.Errorf("%s shows the output value %q", place, value)
+				ns.t.Errorf("%s shows the value %q", place, value)
 			}
 		}
 	}
