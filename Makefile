@@ -3,6 +3,7 @@ export CGO_ENABLED = 0
 
 WITH           := deploy/scripts/with-tools
 CRD            := deploy/crd/infra.argocd.io_terraforms.yaml
+REFERENCE      := docs/api.md
 CONTROLLER_GEN := .tools/controller-gen-v0.21.0/controller-gen
 
 IMAGE   ?= terrahook:local
@@ -24,12 +25,15 @@ test:
 generate: $(CONTROLLER_GEN)
 	deploy/scripts/generate-crd $(CONTROLLER_GEN) >.tools/crd.yaml
 	mv .tools/crd.yaml $(CRD)
+	go run ./deploy/internal/apidoc <$(CRD) >.tools/api.md
+	mv .tools/api.md $(REFERENCE)
 
 verify: $(CONTROLLER_GEN)
 	go vet -tags e2e,record ./...
 	$(WITH) golangci-lint -- golangci-lint run
-	$(WITH) shellcheck -- shellcheck -x .ci/run deploy/scripts/* deploy/e2e/build-image deploy/e2e/run deploy/e2e/up
+	$(WITH) shellcheck -- shellcheck -x .ci/run deploy/scripts/* deploy/e2e/build-image deploy/e2e/build-servers deploy/e2e/run deploy/e2e/up
 	@deploy/scripts/generate-crd $(CONTROLLER_GEN) | diff -u $(CRD) - || { echo "$(CRD) is out of date: run make generate"; exit 1; }
+	@go run ./deploy/internal/apidoc <$(CRD) | diff -u $(REFERENCE) - || { echo "$(REFERENCE) is out of date: run make generate"; exit 1; }
 
 image:
 	$(BUILDER) build -t $(IMAGE) .
@@ -39,7 +43,7 @@ e2e-up:
 
 # RUN picks tests by name. deploy/e2e/run explains the other settings.
 e2e:
-	$(WITH) kubectl git jq -- deploy/e2e/run -test.run '$(value RUN)'
+	$(WITH) kubectl git jq oras -- deploy/e2e/run -test.run '$(value RUN)'
 
 e2e-down:
 	deploy/e2e/cluster down
