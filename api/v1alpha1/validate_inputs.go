@@ -40,7 +40,8 @@ func (p *problems) variable(field string, variable *Variable) {
 func (p *problems) state(spec *TerraformSpec) {
 	backend := &spec.BackendConfig
 	kubernetes, custom := backend.SecretSuffix != "" || backend.Labels != nil, backend.CustomConfiguration != ""
-	p.unless(!(kubernetes && custom || (kubernetes || custom) && backend.Disable), "backendConfig", "must set only one of secretSuffix with labels, customConfiguration, and disable")
+	several := kubernetes && custom || (kubernetes || custom) && backend.Disable
+	p.unless(!several, "backendConfig", "must set only one of secretSuffix with labels, customConfiguration, and disable")
 	if backend.SecretSuffix != "" {
 		p.objectName("backendConfig.secretSuffix", backend.SecretSuffix)
 		p.maxLength("backendConfig.secretSuffix", backend.SecretSuffix, 63)
