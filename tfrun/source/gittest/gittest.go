@@ -76,3 +76,15 @@ func (r *Repo) Commit(files map[string]string) string {
 	r.Git("commit", "--quiet", "--allow-empty", "--message=change")
 	return r.Git("rev-parse", "HEAD")
 }
+
+// AddSubmodule commits a submodule, without fetching it, and returns the new commit.
+func (r *Repo) AddSubmodule(path, url, commit string) string {
+	r.t.Helper()
+	if err := os.MkdirAll(filepath.Join(r.Dir, path), 0o755); err != nil {
+		r.t.Fatal(err)
+	}
+	r.Git("config", "--file=.gitmodules", "submodule."+path+".path", path)
+	r.Git("config", "--file=.gitmodules", "submodule."+path+".url", url)
+	r.Git("update-index", "--add", "--cacheinfo", "160000,"+commit+","+path)
+	return r.Commit(nil)
+}
