@@ -40,7 +40,7 @@ func (e *gitError) accessAdvice() string {
 	case says("could not read Username", "could not read Password", "Authentication failed", "Permission denied (", "error: 401", "error: 403"):
 		return "check the credentials in spec.source.git.secretRef, which serve only the source's own host and port"
 	case says("error: 30"):
-		return "credentials follow no redirect, so use the address that it leads to (often the same with .git at the end)"
+		return "this redirect can't be followed with credentials, so use the address that it leads to (often the same with .git at the end)"
 	case says("certificate"):
 		return "if the server has a private CA, add it as ca.crt to the secretRef's Secret"
 	}

@@ -38,8 +38,6 @@ func (a *gitAccess) useHTTP(remote *url.URL, data secret) error {
 	}
 	files := map[string]string{}
 	if password != "" || token != "" {
-		// After a redirect, git sends the same headers and password to the new host.
-		set("http", "followRedirects", "false")
 		// An empty helper drops the user's own, which would answer first, and store the password.
 		set("credential", "helper", "")
 	}
@@ -49,6 +47,8 @@ func (a *gitAccess) useHTTP(remote *url.URL, data secret) error {
 	}
 	if token != "" {
 		set("http", "extraHeader", "Authorization: Bearer "+token)
+		// After a redirect, git asks afresh for a password, but sends this header to the new host.
+		set("http", "followRedirects", "false")
 	}
 	if certificates != "" {
 		files["ca.crt"] = certificates

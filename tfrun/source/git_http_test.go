@@ -50,18 +50,37 @@ func TestNoCredentialFollowsARedirect(t *testing.T) {
 				}
 			}))
 			gittest.Init(t, root, other.URL, "app.git").Commit(nil)
-			moved := webtest.Serve(t, login, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				http.Redirect(w, r, other.URL+r.RequestURI, http.StatusFound)
-			}))
-			data := with((&gittest.Server{Server: moved}).Secret(), "ca.crt", string(moved.CA)+string(other.CA))
-
-			_, err := privateGit(t, moved.URL+"/app.git", data).Latest(t.Context())
-			if seen := other.Authorizations(); len(seen) > 0 {
+			// One server redirects after the login, and one before.
+			for _, guard := range []webtest.Options{login, {}} {
+				moved := webtest.Serve(t, guard, http.RedirectHandler(other.URL+"/app.git/info/refs?service=git-upload-pack", http.StatusFound))
+				data := with((&gittest.Server{Server: &webtest.Server{Options: login}}).Secret(), "ca.crt", string(moved.CA)+string(other.CA))
+				for _, url := range []string{moved.URL, "https://deploy@" + moved.Host} {
+					expectRefusal(t, privateGit(t, url+"/app.git", data), "credentials")
+				}
+			}
+			if key == "password" {
+				expectNoCredentials(t, other)
+			} else if seen := other.Authorizations(); len(seen) > 0 {
 				t.Errorf("the other server saw %q", seen)
 			}
-			expectError(t, err, "credentials follow no redirect")
 		})
 	}
+}
+
+func TestAPasswordServesARedirectOnItsOwnHost(t *testing.T) {
+	server := gittest.Serve(t, withPassword)
+	server.Repo("app.git").Commit(files{"a": "private"})
+	backend := gittest.Backend(t, server.Root)
+	front := webtest.Serve(t, webtest.Options{}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if rest, short := strings.CutPrefix(r.RequestURI, "/app/"); short {
+			http.Redirect(w, r, "/app.git/"+rest, http.StatusMovedPermanently)
+		} else if _, password, _ := r.BasicAuth(); password != withPassword.Password {
+			webtest.Challenge(w)
+		} else {
+			backend.ServeHTTP(w, r)
+		}
+	}))
+	expectFiles(t, privateGit(t, front.URL+"/app", with(server.Secret(), "ca.crt", string(front.CA))), files{"a": "private"})
 }
 
 func TestOtherHostsKeepTheirCAs(t *testing.T) {
