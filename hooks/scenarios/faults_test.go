@@ -159,13 +159,9 @@ func (s *simulation) restore(stack string) {
 
 // mend takes back the faults that only a person can.
 func (s *simulation) mend(stack string) {
-	b := s.backends[stack]
-	b.refusesState = false
+	s.backends[stack].refusesState = false
 	if s.object(stack) == nil {
 		s.create(stack)
-	}
-	if b.lockID != "" && b.locker == "laptop" {
-		b.lockID = ""
 	}
 	dependencyGoes := s.deleting("app")
 	s.change(stack, func(live *local.Object) {

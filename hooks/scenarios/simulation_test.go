@@ -219,7 +219,8 @@ func (s *simulation) change(name string, change func(*local.Object)) {
 	_ = s.Store.Patch(api.GroupVersionKind, namespace, name, change) // It may have been deleted.
 }
 
-// converge takes back what people have done wrong, and waits. The only manual step is an approval that is owed.
+// converge takes back what people have done wrong, and waits. The only manual steps are those that the manual
+// asks for: an approval, and the release of a lock that is someone else's.
 func (s *simulation) converge() {
 	s.calm = true
 	s.tell("--- the faults stop")
@@ -235,7 +236,7 @@ func (s *simulation) converge() {
 			s.checker.checkAtRest()
 			return
 		}
-		if !s.approveWhatIsOwed() {
+		if !s.doWhatIsOwed() {
 			// Short steps would only repeat the same syncs.
 			s.now = s.now.Add(max(s.now.Sub(quietSince), 20*time.Second))
 		}
@@ -265,11 +266,16 @@ func (s *simulation) round() bool {
 	return s.Store.Version() != before && len(s.checker.violations) == 0
 }
 
-func (s *simulation) approveWhatIsOwed() bool {
+func (s *simulation) doWhatIsOwed() bool {
 	before := s.Store.Version()
 	for _, object := range s.Objects() {
 		if object.Spec.ApprovePlan != api.ApproveAuto || s.stateDeleted[object.Name] {
 			s.approve(object.Name)
+		}
+		// On a remote backend, an earlier object's Pod can't be told from one in another cluster.
+		b := s.backends[object.Name]
+		if own, _ := job.IsRunOf(b.locker, job.Ref{Name: object.Name, UID: object.UID}); b.lockID != "" && !own {
+			s.annotate(object.Name, api.UnlockAnnotation, cmp.Or(object.Status.Lock.Pending, b.lockID))
 		}
 	}
 	return s.Store.Version() != before

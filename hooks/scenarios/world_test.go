@@ -119,15 +119,26 @@ func (w *world) deleteInForeground(object *local.Object) {
 	must(w.Store.Delete(w.ctx, object.GroupVersionKind(), namespace, object.GetName()))
 }
 
-// collectGarbage deletes the children of objects in foreground deletion, and then its own finalizer.
+// collectGarbage deletes children that were made for an object that is gone. For one in foreground
+// deletion, it deletes the children, and then its own finalizer.
 func (w *world) collectGarbage() {
-	for _, object := range w.Store.All(api.GroupVersionKind) {
+	owners := w.Store.All(api.GroupVersionKind)
+	ownedBy := func(child *local.Object) func(*local.Object) bool {
+		return func(owner *local.Object) bool {
+			return slices.ContainsFunc(child.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() })
+		}
+	}
+	all := slices.Concat(w.Store.All(storage.Pods), w.Store.All(storage.Secrets), w.Store.All(storage.ConfigMaps))
+	for _, child := range all {
+		if len(child.GetOwnerReferences()) > 0 && !slices.ContainsFunc(owners, ownedBy(child)) {
+			must(w.Store.Delete(w.ctx, child.GroupVersionKind(), namespace, child.GetName()))
+		}
+	}
+	for _, object := range owners {
 		if !slices.Contains(object.GetFinalizers(), metav1.FinalizerDeleteDependents) {
 			continue
 		}
-		children := slices.DeleteFunc(slices.Concat(w.Store.All(storage.Pods), w.Store.All(storage.Secrets), w.Store.All(storage.ConfigMaps)), func(child *local.Object) bool {
-			return !slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == object.GetUID() })
-		})
+		children := slices.DeleteFunc(slices.Clone(all), func(child *local.Object) bool { return !ownedBy(child)(object) })
 		for _, child := range children {
 			must(w.Store.Delete(w.ctx, child.GroupVersionKind(), namespace, child.GetName()))
 		}
