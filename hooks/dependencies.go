@@ -95,6 +95,9 @@ func (s *snapshot) whyNotReady(name string) string {
 func (s *snapshot) waitPath(name string) []string {
 	path := []string{name}
 	if dependency := s.peers[name]; dependency != nil {
+		if name != s.object.Name && slices.Contains(dependency.Spec.DependsOn, api.LocalRef{Name: s.object.Name}) {
+			return append(path, s.object.Name)
+		}
 		for _, next := range dependency.Status.WaitingFor {
 			if path[len(path)-1] == s.object.Name || slices.Contains(path, next) {
 				break

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ var finalizeRules = []rule{
 	dependantsExist,
 	destroyNotWanted,
 	namespaceEnding,
+	otherWorkspaceRemains,
 	nothingToDestroy,
 	collectorAtWork,
 	destroyDue,
@@ -28,11 +30,24 @@ const letGo = "To let the object go and leave the infrastructure, unset spec.des
 
 // recallInputs takes a deleted object's inputs from its marker: its Secrets may have been pruned with it.
 func (s *snapshot) recallInputs() {
-	secret := s.related.Secrets[job.MarkerName(s.object.Name, s.object.Spec.WorkspaceName())]
-	if s.hasMarker = secret != nil; s.hasMarker {
-		// The runner reports a marker that can't be read.
-		if marker, err := job.DecodeMarker(secret.Data); err == nil && marker.Recipe != nil {
-			s.inputs, s.pin, s.obstacle = inputs.Recall(marker.Recipe.Inputs, s.object.Spec, s.related), marker.Recipe.Revision, nil
+	current := job.MarkerName(s.object.Name, s.object.Spec.WorkspaceName())
+	for _, name := range slices.Sorted(maps.Keys(s.related.Secrets)) {
+		secret := s.related.Secrets[name]
+		if job.Role(secret.Labels[api.RoleLabel]) != job.RoleMarker {
+			continue
+		}
+		switch marker, err := job.DecodeMarker(secret.Data); {
+		case err != nil:
+			s.hasMarker = s.hasMarker || name == current // The runner reports it.
+		case marker.Owner != s.object.UID:
+		case name != current:
+			s.otherWorkspaces = append(s.otherWorkspaces, marker.Workspace)
+		case marker.Recipe == nil:
+			s.hasMarker = true
+		default:
+			asked := s.object.Annotations[api.ReconcileAnnotation]
+			s.inputs = inputs.Recall(marker.Recipe.Inputs, s.object.Spec, s.related, asked != "" && asked != marker.Recipe.Request)
+			s.hasMarker, s.pin, s.obstacle = true, marker.Recipe.Revision, nil
 		}
 	}
 	s.heldBy = s.dependants()
@@ -102,6 +117,15 @@ func namespaceEnding(s *snapshot) (step, bool) {
 	}
 	return step{blocked: stalled(api.ReasonDestroyImpossible, fmt.Sprintf(
 		"The destroy can't run, because namespace %s is being deleted and no Pod can start in it", s.object.Namespace))}, true
+}
+
+// Whether what was applied in an earlier workspace is meant to go too, only a person can say.
+func otherWorkspaceRemains(s *snapshot) (step, bool) {
+	if s.hasMarker || len(s.otherWorkspaces) == 0 {
+		return step{}, false
+	}
+	return step{blocked: stalled(api.ReasonDestroyImpossible, fmt.Sprintf(
+		"This object has also applied in workspace %s. To destroy that too, set spec.workspace to it", s.otherWorkspaces[0]))}, true
 }
 
 // The marker tells, since it outlives the record.

@@ -94,7 +94,7 @@ func (s *snapshot) checksWanted() bool {
 }
 
 func (s *snapshot) checksPassed() bool {
-	return s.record.ChecksPassed == job.Digest(s.inputs.Spec.HealthChecks)
+	return s.record.ChecksPassed == job.ChecksDigest(s.inputs.Spec.HealthChecks, outputs.Renames(s.object.Spec.WriteOutputsToSecret))
 }
 
 // checksVerdict is the HealthCheck condition.

@@ -3,6 +3,8 @@ package hooks
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	api "terrahook/api/v1alpha1"
 	"terrahook/hooks/inputs"
 	"terrahook/metacontroller"
@@ -10,16 +12,13 @@ import (
 )
 
 // relatedRules follow from the spec and the metadata alone, because Metacontroller caches them by
-// generation. There is one rule a kind, since each is matched against every change of that kind.
+// generation. A live object has one rule a kind, since each is matched against every change of that kind.
 func (h Hooks) relatedRules(object *api.Terraform) []metacontroller.RelatedRule {
 	spec, deleted := &object.Spec, object.DeletionTimestamp != nil
 	secrets := inputs.References(spec, api.KindSecret)
 	if spec.WriteOutputsToSecret != nil {
 		// Unless the hook sees a Secret that has this name already, it would overwrite it.
 		secrets = append(secrets, spec.WriteOutputsToSecret.Name)
-	}
-	if deleted {
-		secrets = append(secrets, job.MarkerName(object.Name, spec.WorkspaceName()))
 	}
 
 	rules := []metacontroller.RelatedRule{}
@@ -39,6 +38,10 @@ func (h Hooks) relatedRules(object *api.Terraform) []metacontroller.RelatedRule 
 		add(api.APIVersion, api.Resource, object.Namespace, dependencyNames(spec.DependsOn))
 		return rules
 	}
+	rules = append(rules, metacontroller.RelatedRule{
+		APIVersion: "v1", Resource: "secrets", Namespace: object.Namespace,
+		LabelSelector: &metav1.LabelSelector{MatchLabels: job.Labels(object.Name, job.RoleMarker)},
+	})
 	if spec.DestroyResourcesOnDeletion {
 		add("v1", "namespaces", "", []string{object.Namespace})
 	}

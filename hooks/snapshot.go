@@ -41,6 +41,7 @@ type snapshot struct {
 	peers           map[string]*peer
 
 	// These are known only for an object that is being deleted.
+	otherWorkspaces             []string
 	heldBy                      []*peer
 	hasMarker, namespaceDeleted bool
 

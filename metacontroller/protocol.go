@@ -2,7 +2,11 @@
 // One set of types serves hook versions v1 and v2.
 package metacontroller
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 const (
 	// ControllerUIDLabel ties a child to its parent. Metacontroller sets it, and a child that loses it is released.
@@ -53,6 +57,8 @@ type RelatedRule struct {
 	Resource   string   `json:"resource"`
 	Namespace  string   `json:"namespace,omitempty"`
 	Names      []string `json:"names,omitempty"`
+	// LabelSelector takes the place of Names.
+	LabelSelector *metav1.LabelSelector `json:"labelSelector,omitempty"`
 }
 
 // Hooks is a controller's three hooks. An error means that the request was unusable.

@@ -27,7 +27,7 @@ func (r *run) check(ctx context.Context, state *terraform.State) error {
 	if err := health.Check(ctx, checks, state.Outputs, r.job.Renames); err != nil {
 		return during(api.ReasonChecksFailed, err)
 	}
-	r.record.ChecksPassed = job.Digest(checks)
+	r.record.ChecksPassed = job.ChecksDigest(checks, r.job.Renames)
 	r.logf("The health checks passed")
 	return nil
 }

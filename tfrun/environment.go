@@ -3,6 +3,7 @@ package tfrun
 import (
 	"context"
 	"maps"
+	"regexp"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -33,7 +34,7 @@ func (r *run) resolveEnvironment(ctx context.Context) (map[string]job.Setting, e
 		}
 	}
 	for _, variable := range template.Env {
-		setting, found, err := r.resolveVariable(ctx, variable)
+		setting, found, err := r.resolveVariable(ctx, variable, environment)
 		if err != nil {
 			return nil, err
 		}
@@ -44,11 +45,11 @@ func (r *run) resolveEnvironment(ctx context.Context) (map[string]job.Setting, e
 	return environment, nil
 }
 
-func (r *run) resolveVariable(ctx context.Context, variable corev1.EnvVar) (job.Setting, bool, error) {
+func (r *run) resolveVariable(ctx context.Context, variable corev1.EnvVar, earlier map[string]job.Setting) (job.Setting, bool, error) {
 	var name, key string
 	switch from := variable.ValueFrom; {
 	case from == nil:
-		return job.Setting{Value: variable.Value}, true, nil
+		return expand(variable.Value, earlier), true, nil
 	case from.SecretKeyRef != nil:
 		name, key = from.SecretKeyRef.Name, from.SecretKeyRef.Key
 	case from.ConfigMapKeyRef != nil:
@@ -59,6 +60,24 @@ func (r *run) resolveVariable(ctx context.Context, variable corev1.EnvVar) (job.
 	settings, err := r.readSettings(ctx, name, variable.ValueFrom.SecretKeyRef != nil)
 	setting, found := settings[key]
 	return setting, found, err
+}
+
+var reference = regexp.MustCompile(`\$\$|\$\([^)]+\)`)
+
+// expand fills in $(NAME) as the kubelet does.
+func expand(text string, earlier map[string]job.Setting) (expanded job.Setting) {
+	expanded.Value = reference.ReplaceAllStringFunc(text, func(found string) string {
+		if found == "$$" {
+			return "$"
+		}
+		setting, known := earlier[found[2:len(found)-1]]
+		if !known {
+			return found
+		}
+		expanded.Secret = expanded.Secret || setting.Secret
+		return setting.Value
+	})
+	return expanded
 }
 
 // readSettings takes a missing object for an empty one. Whether a Pod starts without it is the kubelet's to say.

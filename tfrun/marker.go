@@ -54,16 +54,19 @@ func (r *run) markState(ctx context.Context, state *terraform.State) error {
 	return r.marker.Save(ctx)
 }
 
-// noteRecipe keeps what a destroy on deletion will need. Inputs that only wait for approval don't
+// noteRecipe makes the marker this object's, and keeps what a destroy on deletion will need. Inputs that only wait for approval don't
 // replace the applied ones, but their credentials do.
 func (r *run) noteRecipe(plan *job.Plan, applied bool) {
+	if r.marker.Owner != r.job.Owner.UID {
+		r.marker.Owner, r.marker.Workspace, r.marker.Recipe = r.job.Owner.UID, r.job.Spec.WorkspaceName(), nil
+	}
 	if !r.job.Spec.DestroyResourcesOnDeletion && !r.job.Final {
 		r.marker.Recipe = nil
 		return
 	}
 	recipe := r.marker.Recipe
 	if recipe == nil || applied && !r.job.Final {
-		recipe = &job.Recipe{Revision: plan.Revision, Inputs: r.job.Inputs}
+		recipe = &job.Recipe{Revision: plan.Revision, Request: plan.Request, Inputs: r.job.Inputs}
 	}
 	if job.Digest(recipe.Inputs.Spec.Source) == job.Digest(r.job.Spec.Source) {
 		recipe.Inputs.SourceCredentials = r.job.SourceCredentials

@@ -105,6 +105,7 @@ type FileMapping struct {
 
 	// The file's path.
 	// +required
+	// +kubebuilder:validation:XValidation:rule="!self.startsWith('~/')",message="must not start with ~/; set location to home instead"
 	Path RelativePath `json:"path"`
 }
 

@@ -1,6 +1,9 @@
 package v1alpha1
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 func (p *problems) inputs(spec *TerraformSpec) {
 	p.maxItems("tfVarsFiles", len(spec.TFVarsFiles), 64)
@@ -21,6 +24,7 @@ func (p *problems) inputs(spec *TerraformSpec) {
 		p.keyRef(field+".secretRef", &mapping.SecretRef)
 		p.required(field+".location", mapping.Location, LocationHome, LocationWorkspace)
 		p.filePath(field+".path", string(mapping.Path))
+		p.unless(!strings.HasPrefix(string(mapping.Path), "~/"), field+".path", "must not start with ~/; set location to home instead")
 	}
 	p.localRef("cliConfigSecretRef", spec.CLIConfigSecretRef)
 }

@@ -185,6 +185,8 @@ spec:
                       minLength: 1
                       type: string
                       x-kubernetes-validations:
+                      - message: must not start with ~/; set location to home instead
+                        rule: '!self.startsWith(''~/'')'
                       - message: must be a relative path without ..
                         rule: '!self.matches(''^/|(^|/)[.][.](/|$)'')'
                     secretRef:

@@ -30,15 +30,39 @@ func Resolve(spec api.TerraformSpec, objects Objects) (Resolved, *Problem) {
 }
 
 // Recall returns the inputs of an earlier run, for an object whose Secrets and ConfigMaps may be gone.
-// How to run them is still for the present spec to say.
-func Recall(earlier job.Inputs, spec api.TerraformSpec, objects Objects) Resolved {
+// How to run them is still for the present spec to say. Credentials expire, so files and settings
+// that are still to be had are read anew; variables only if asked for, since they were approved.
+func Recall(earlier job.Inputs, spec api.TerraformSpec, objects Objects, freshVariables bool) Resolved {
 	earlier.Spec.Runner, earlier.Spec.TFState = spec.Runner, spec.TFState
 	earlier.Spec.Parallelism, earlier.Spec.StoreReadablePlan = spec.Parallelism, spec.StoreReadablePlan
 	earlier.Spec.WriteOutputsToSecret, earlier.Spec.HealthChecks = spec.WriteOutputsToSecret, nil
-	if ref := earlier.Spec.Source.CredentialsRef(); ref != nil && objects.Secrets[ref.Name] != nil {
-		earlier.SourceCredentials = objects.Secrets[ref.Name].Data
+
+	r := &resolver{Objects: objects}
+	present := r.resolve(&earlier.Spec)
+	if present.SourceCredentials != nil {
+		earlier.SourceCredentials = present.SourceCredentials
+	}
+	if present.CLIConfig != nil {
+		earlier.CLIConfig = present.CLIConfig
+	}
+	earlier.Backend = overlaid(earlier.Backend, present.Backend)
+	for _, file := range present.Files {
+		if i := slices.IndexFunc(earlier.Files, func(f job.File) bool { return f.Location == file.Location && f.Path == file.Path }); i >= 0 {
+			earlier.Files[i] = file
+		}
+	}
+	if freshVariables {
+		variables, secret := r.variables(&spec)
+		earlier.Variables, earlier.SecretVariables = overlaid(earlier.Variables, variables), append(earlier.SecretVariables, secret...)
 	}
 	return digested(earlier, job.SpecDigest(earlier.Spec))
+}
+
+func overlaid[V any](weak, strong map[string]V) map[string]V {
+	all := map[string]V{}
+	maps.Copy(all, weak)
+	maps.Copy(all, strong)
+	return all
 }
 
 // Destroying returns the inputs that destroy all that these have made.

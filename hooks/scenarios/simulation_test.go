@@ -28,11 +28,14 @@ import (
 )
 
 var (
-	seeds    = flag.Int("seeds", 1000, "how many seeds TestSimulation runs")
+	seeds    = flag.Int("seeds", defaultSeeds, "how many seeds TestSimulation runs")
 	onlySeed = flag.Int("seed", 0, "the one seed that TestSimulation runs, with its story")
 )
 
-const stormSteps = 150
+const (
+	defaultSeeds = 1000
+	stormSteps   = 150
+)
 
 // TestSimulation drives the real hook and the real runner through faults, in an order that follows
 // from the seed alone. The checker watches each step, and at the end all has to converge.

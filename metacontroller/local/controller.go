@@ -154,7 +154,8 @@ func (c *Controller) related(rules []metacontroller.RelatedRule) []*Object {
 			if slices.ContainsFunc(rules, func(rule metacontroller.RelatedRule) bool {
 				return rule.APIVersion == kind.GroupVersion().String() && rule.Resource == resource &&
 					(rule.Namespace == "" || rule.Namespace == object.GetNamespace()) &&
-					(len(rule.Names) == 0 || slices.Contains(rule.Names, object.GetName()))
+					(len(rule.Names) == 0 || slices.Contains(rule.Names, object.GetName())) &&
+					(rule.LabelSelector == nil || labels.SelectorFromSet(rule.LabelSelector.MatchLabels).Matches(labels.Set(object.GetLabels())))
 			}) {
 				related = append(related, object)
 			}

@@ -54,6 +54,7 @@ func TestAFailureShowsTheTemplateAndNoValue(t *testing.T) {
 		"certificate is not trusted":  {URL: "{{ .untrusted }}"},
 		"connection refused":          {Address: "{{ .closed }}"},
 		"is not host:port":            {Address: "{{ .failing }}"},
+		"from 1 to 65535":             {Address: "db:99999"},
 		"starts with http://":         {URL: "{{ .closed }}"},
 		`"nope" not found`:            {URL: "{{ .nope }}"},
 		"does not fit the outputs":    {URL: "{{ range .failing }}{{ end }}"},

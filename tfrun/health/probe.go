@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"syscall"
 
 	api "terrahook/api/v1alpha1"
@@ -19,8 +20,8 @@ var errNoAnswer = errors.New("no answer")
 
 func newProbe(checkType, target string) (probe, error) {
 	if checkType == api.CheckTCP {
-		if host, port, err := net.SplitHostPort(target); err != nil || host == "" || port == "" {
-			return nil, errors.New("the address is not host:port; an IPv6 host goes in brackets")
+		if host, port, err := net.SplitHostPort(target); err != nil || host == "" || !isPort(port) {
+			return nil, errors.New("the address is not host:port, with a port from 1 to 65535; an IPv6 host goes in brackets")
 		}
 		return func(ctx context.Context) error { return dial(ctx, target) }, nil
 	}
@@ -28,6 +29,11 @@ func newProbe(checkType, target string) (probe, error) {
 		return nil, errors.New("the url is not one that starts with http:// or https://")
 	}
 	return func(ctx context.Context) error { return get(ctx, target) }, nil
+}
+
+func isPort(text string) bool {
+	port, err := strconv.ParseUint(text, 10, 16)
+	return err == nil && port > 0
 }
 
 func dial(ctx context.Context, address string) error {

@@ -4,6 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	api "terrahook/api/v1alpha1"
 )
@@ -26,6 +30,15 @@ func SpecDigest(spec api.TerraformSpec) string {
 		}},
 	}
 	return Digest(spec)
+}
+
+// ChecksDigest digests health checks, with those renames that their templates may use.
+func ChecksDigest(checks []api.HealthCheck, renames map[string]string) string {
+	used := maps.Clone(renames)
+	maps.DeleteFunc(used, func(key, _ string) bool {
+		return !slices.ContainsFunc(checks, func(check api.HealthCheck) bool { return strings.Contains(check.Target(), key) })
+	})
+	return Digest(checks, fmt.Sprint(used))
 }
 
 // Digest returns the SHA-256 of the values' JSON, in hexadecimal.

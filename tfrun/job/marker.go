@@ -1,12 +1,19 @@
 package job
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"k8s.io/apimachinery/pkg/types"
+)
 
 // Marker says that a state with resources exists. It has no owner, so it outlives the object and
 // its record, and a state that vanishes is not taken for a fresh start.
 type Marker struct {
-	Version int    `json:"version"`
-	Lineage string `json:"lineage,omitempty"`
+	Version   int    `json:"version"`
+	Lineage   string `json:"lineage,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	// Owner is the last object that has found this state. Deleting another of its name destroys nothing.
+	Owner types.UID `json:"owner,omitempty"`
 	// Resources says that the state was last seen with resources in it.
 	Resources bool `json:"resources"`
 	// Emptying says that an apply has begun that leaves no resource, so an empty state of this lineage is no loss.
@@ -22,7 +29,9 @@ type Marker struct {
 // Recipe is what a destroy needs when all else is gone: the last applied revision and inputs.
 type Recipe struct {
 	Revision string `json:"revision"`
-	Inputs   Inputs `json:"inputs"`
+	// Request is the reconcile annotation's value at the time.
+	Request string `json:"request,omitempty"`
+	Inputs  Inputs `json:"inputs"`
 }
 
 const markerKey = "marker.json"

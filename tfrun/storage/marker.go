@@ -51,14 +51,17 @@ func (m *MarkerSecret) Save(ctx context.Context) error {
 	if err != nil || maps.EqualFunc(data, m.secret.Data, bytes.Equal) {
 		return err
 	}
-	exists := m.Exists()
-	// Only the claim's holder writes it, so there is nothing to compare and swap.
+	// Only the claim's holder writes it, so there is nothing to compare and swap. It can have been
+	// deleted meanwhile, or created by a call whose answer was lost.
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: m.secret.Name, Labels: m.secret.Labels}, Data: data}
-	if exists {
+	if m.Exists() {
 		err = m.namespace.Update(ctx, Secrets, secret)
 	}
-	if !exists || apierrors.IsNotFound(err) {
-		err = m.namespace.createOnce(ctx, Secrets, secret)
+	if !m.Exists() || apierrors.IsNotFound(err) {
+		err = m.namespace.Create(ctx, Secrets, secret)
+	}
+	if apierrors.IsAlreadyExists(err) {
+		err = m.namespace.Update(ctx, Secrets, secret)
 	}
 	if err == nil {
 		m.secret = *secret

@@ -79,14 +79,18 @@ func onlyBlock(body *hclwrite.Body) *hclwrite.Block {
 	return nil
 }
 
+func (b Backend) override() []byte {
+	file := hclwrite.NewEmptyFile()
+	body := file.Body().AppendNewBlock("terraform", nil).Body()
+	body.AppendUnstructuredTokens(b.block.BuildTokens(nil))
+	body.AppendNewline()
+	return file.Bytes()
+}
+
 // writeBackend returns init's options. Settings go into a file, since a command line is no place for a password.
 func (s *Session) writeBackend(backend Backend) ([]tfexec.InitOption, error) {
 	if backend.block != nil {
-		override := hclwrite.NewEmptyFile()
-		body := override.Body().AppendNewBlock("terraform", nil).Body()
-		body.AppendUnstructuredTokens(backend.block.BuildTokens(nil))
-		body.AppendNewline()
-		if err := source.WriteFile(s.moduleDir, overrideFile, override.Bytes(), 0o600); err != nil {
+		if err := source.WriteFile(s.moduleDir, overrideFile, backend.override(), 0o600); err != nil {
 			return nil, err
 		}
 	}

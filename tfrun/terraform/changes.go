@@ -38,8 +38,10 @@ type Plan struct {
 
 func describePlan(spec *api.TerraformSpec, shown *tfjson.Plan, hasChanges bool, configuration string, state *State) *Plan {
 	plan := &Plan{HasChanges: hasChanges, State: state, LeavesResources: hasResources(shown.PlannedValues)}
-	// The prior state is the refreshed one: a resource that has vanished is in the drift.
-	plan.FoundResources = len(shown.ResourceDrift) > 0 || shown.PriorState != nil && hasResources(shown.PriorState.Values)
+	// If every resource has vanished, a destroy plan is empty, and the state lists them until it is applied.
+	plan.HasChanges = plan.HasChanges || spec.Destroy && len(spec.Targets) == 0 && state.HasResources
+	// The prior state is the refreshed one, without the resources that have vanished.
+	plan.FoundResources = state.HasResources || len(shown.ResourceDrift) > 0 || shown.PriorState != nil && hasResources(shown.PriorState.Values)
 	if shown.Config != nil && shown.Config.RootModule != nil {
 		plan.Declared = slices.Sorted(maps.Keys(shown.Config.RootModule.Outputs))
 	}

@@ -21,7 +21,10 @@ func (s *Session) setEnvironment() error {
 	}
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		s.env[name] = value
+		// The kubelet leaves a reference to a variable whose Secret is gone as it is.
+		if _, known := s.Environment[name]; !known || !strings.Contains(value, "$(") {
+			s.env[name] = value
+		}
 	}
 	delete(s.env, "TF_DATA_DIR")
 	s.env["CHECKPOINT_DISABLE"] = "1"

@@ -1,0 +1,41 @@
+package scenarios
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// TestTheSimulationHasTeeth takes one guard at a time out of a copy of the source, and expects the simulation to notice.
+func TestTheSimulationHasTeeth(t *testing.T) {
+	if *onlySeed != 0 || *seeds < defaultSeeds {
+		t.Skip("SKIPPED: it runs only with the full number of seeds, and so not under the race detector")
+	}
+	for name, mutant := range map[string]struct{ file, guard, without, invariant string }{
+		"claim":              {"tfrun/claim.go", "r.checkClaimable(ctx, record); err", "error(nil); err", "invariant 2"},
+		"ownership":          {"hooks/publication.go", ", s.checkOwner(wanted.Name)", "", "invariant 7"},
+		"deletion timestamp": {"hooks/hooks.go", "if s.object.DeletionTimestamp == nil {", "if false {", "invariant [36]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			original := value(filepath.Abs(filepath.Join("../..", mutant.file)))
+			source := value(os.ReadFile(original))
+			if bytes.Count(source, []byte(mutant.guard)) != 1 {
+				t.Fatalf("%s no longer has %q once", mutant.file, mutant.guard)
+			}
+			changed, overlay := filepath.Join(t.TempDir(), "changed.go"), filepath.Join(t.TempDir(), "overlay.json")
+			must(os.WriteFile(changed, bytes.Replace(source, []byte(mutant.guard), []byte(mutant.without), 1), 0o600))
+			must(os.WriteFile(overlay, value(json.Marshal(map[string]any{"Replace": map[string]string{original: changed}})), 0o600))
+
+			output, err := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-run", "^TestSimulation$", ".").CombinedOutput()
+			if err == nil || !regexp.MustCompile(mutant.invariant+":").Match(output) {
+				t.Fatalf("want a breach of %s, got:\n%s", mutant.invariant, output)
+			}
+			t.Log(strings.SplitN(string(output), "\nFAIL", 2)[0])
+		})
+	}
+}
