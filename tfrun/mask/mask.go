@@ -23,6 +23,8 @@ const (
 type Masker struct {
 	mu        sync.Mutex
 	spellings map[string]bool
+	// finder is nil when it has to be built again.
+	finder *finder
 }
 
 // Add hides a value: as it is, line by line, quoted, and in base64. If it is JSON, so are its parts.
@@ -88,6 +90,7 @@ func (m *Masker) addText(text string) {
 	if m.spellings == nil {
 		m.spellings = map[string]bool{}
 	}
+	known := len(m.spellings)
 	m.spellings[base64.RawStdEncoding.EncodeToString([]byte(text))] = true
 	// Terraform indents the lines of a long string, and quotes a short one.
 	for line := range strings.Lines(text) {
@@ -100,6 +103,9 @@ func (m *Masker) addText(text string) {
 		m.spellings[quoted[1:len(quoted)-1]] = true
 		m.spellings[string(escaped[1:len(escaped)-1])] = true
 	}
+	if len(m.spellings) > known {
+		m.finder = nil
+	}
 }
 
 // Hide returns the text with a placeholder for each stretch that values cover. Values can overlap,
@@ -107,33 +113,24 @@ func (m *Masker) addText(text string) {
 func (m *Masker) Hide(text string) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	var covered []bool
-	for spelling := range m.spellings {
-		for from := 0; ; from++ {
-			at := strings.Index(text[from:], spelling)
-			if at < 0 {
-				break
-			}
-			if covered == nil {
-				covered = make([]bool, len(text))
-			}
-			from += at
-			for i := range len(spelling) {
-				covered[from+i] = true
-			}
-			from += len(spelling) / 2 // Halves still overlap, and a repetitive value stays linear.
-		}
+	if len(m.spellings) == 0 {
+		return text
 	}
-	if covered == nil {
+	if m.finder == nil {
+		m.finder = newFinder(m.spellings)
+	}
+	spans := m.finder.find(text)
+	if len(spans) == 0 {
 		return text
 	}
 	var hidden strings.Builder
-	for i := range len(text) {
-		if !covered[i] {
-			hidden.WriteByte(text[i])
-		} else if i == 0 || !covered[i-1] {
-			hidden.WriteString(Placeholder)
-		}
+	hidden.Grow(len(text) + len(spans)*len(Placeholder))
+	shown := 0
+	for _, covered := range spans {
+		hidden.WriteString(text[shown:covered.from])
+		hidden.WriteString(Placeholder)
+		shown = covered.to
 	}
+	hidden.WriteString(text[shown:])
 	return hidden.String()
 }
