@@ -6,6 +6,9 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"testing"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
 
 	"terrahook/deploy/internal/testkit"
 )
@@ -17,22 +20,45 @@ func (ns *namespace) expectResources(stateSecret string, want int) {
 	if secret == nil {
 		ns.t.Fatalf("there is no state Secret %q", stateSecret)
 	}
-	text, err := gzip.NewReader(bytes.NewReader(secret.Data["tfstate"]))
-	testkit.Must(ns.t, err)
+	if got := countResources(ns.t, secret.Data["tfstate"]); got != want {
+		ns.t.Errorf("%s has %d resources, want %d", stateSecret, got, want)
+	}
+}
+
+func countResources(t *testing.T, zippedState []byte) int {
+	t.Helper()
+	text, err := gzip.NewReader(bytes.NewReader(zippedState))
+	testkit.Must(t, err)
 	var state struct {
 		Resources []struct {
 			Mode      string
 			Instances []struct{}
 		}
 	}
-	testkit.Must(ns.t, json.NewDecoder(text).Decode(&state))
+	testkit.Must(t, json.NewDecoder(text).Decode(&state))
 	got := 0
 	for _, resource := range state.Resources {
 		if resource.Mode == "managed" {
 			got += len(resource.Instances)
 		}
 	}
-	if got != want {
-		ns.t.Errorf("%s has %d resources, want %d", stateSecret, got, want)
+	return got
+}
+
+// locks returns the IDs of the state locks that are held.
+func (ns *namespace) locks() (ids []string) {
+	ns.t.Helper()
+	for _, lease := range list[coordinationv1.Lease](ns, leases, "") {
+		if holder := lease.Spec.HolderIdentity; holder != nil {
+			ids = append(ids, *holder)
+		}
+	}
+	return ids
+}
+
+func (ns *namespace) expectNoLock() {
+	ns.t.Helper()
+	if held := ns.locks(); len(held) > 0 {
+		ns.t.Errorf("locks are left: %v", held)
 	}
 }

@@ -62,6 +62,18 @@ func (o *object) patch(spec string) {
 	o.ns.kubectl("patch", "terraform", o.name, "--type=merge", "-p", fmt.Sprintf(`{"spec": %s}`, fields))
 }
 
+// retry lets the retry come that eventsOnly holds back. Unlike reconcile, it asks for no run.
+func (o *object) retry() {
+	o.ns.t.Helper()
+	o.patch(`{retryInterval: 1s, retryStrategy: StaticInterval}`)
+}
+
+// awaitFailure returns the message of Ready=False with this reason.
+func (o *object) awaitFailure(reason string) string {
+	o.ns.t.Helper()
+	return ready(o.awaitReason(metav1.ConditionFalse, reason)).Message
+}
+
 // delete returns once the object is gone.
 func (o *object) delete() {
 	o.ns.t.Helper()

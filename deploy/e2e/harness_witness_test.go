@@ -42,6 +42,12 @@ func (w *witness) expect(want ...string) {
 	w.heard = nil
 }
 
+func (w *witness) forget() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.heard = nil
+}
+
 // resource is HCL for a resource that posts "create NAME" and "destroy NAME", and after that a suffix, which the shell expands.
 func (w *witness) resource(name, suffix string) string {
 	return fmt.Sprintf(`

@@ -39,7 +39,7 @@ func TestRunPodsUseTheInstalledImage(t *testing.T) {
 		ns.expectSecret("outputs", map[string]string{"user": "65532", "root": "ro"})
 
 		run := ns.awaitPodsEnded(runPods)[0]
-		controller := list[corev1.Pod](controllerNamespace(t), pods, "app.kubernetes.io/name=terrahook")[0]
+		controller := list[corev1.Pod](controllerNamespace(t), pods, controllerPods)[0]
 		if got, want := imageID(run, "tfrun"), imageID(controller, "hook"); got == "" || got != want {
 			t.Errorf("the run's image is %q, and the hook's %q", got, want)
 		}
