@@ -17,8 +17,9 @@ import (
 
 const (
 	// ChunkKey is the key of a chunk's bytes in its Secret.
-	ChunkKey  = "chunk"
-	chunkSize = 1_000_000
+	ChunkKey = "chunk"
+	// chunkSize is a multiple of three, so that the chunks in base64 can be joined and then decoded.
+	chunkSize = 999_999
 )
 
 // ErrDamaged says that a chunk is missing or has been changed.
