@@ -3,7 +3,9 @@ package source
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,51 +22,61 @@ type Folder struct {
 
 // Latest digests the working copy.
 func (f Folder) Latest(context.Context) (string, error) {
-	return f.read(func(string, fs.FileMode, []byte) error { return nil })
+	return f.read(func(_ folderEntry, content io.Reader) error {
+		_, err := io.Copy(io.Discard, content)
+		return err
+	})
 }
 
 // Fetch copies the working copy as it is now. It has no other revision.
 func (f Folder) Fetch(_ context.Context, dir, _ string) (string, error) {
-	return f.read(func(name string, mode fs.FileMode, content []byte) error {
-		if mode.IsRegular() {
-			return WriteFile(dir, name, content, mode.Perm()|0o600)
+	return f.read(func(entry folderEntry, content io.Reader) error {
+		if entry.mode.IsRegular() {
+			return CopyFile(dir, entry.name, content, entry.mode.Perm()|0o600)
 		}
-		link := filepath.Join(dir, name)
+		target, err := io.ReadAll(content)
+		if err != nil {
+			return err
+		}
+		link := filepath.Join(dir, entry.name)
 		if err := os.MkdirAll(filepath.Dir(link), 0o755); err != nil {
 			return err
 		}
-		return os.Symlink(string(content), link)
+		return os.Symlink(string(target), link)
 	})
 }
 
 // ModuleEnvironment holds no credentials: modules are fetched with the user's own.
 func (Folder) ModuleEnvironment() map[string]string { return unattended() }
 
-// read visits each file with its content, and each link with its target, and returns their revision.
-func (f Folder) read(visit func(name string, mode fs.FileMode, content []byte) error) (string, error) {
+// read has visit read each file's content and each link's target to the end, and returns their revision.
+func (f Folder) read(visit func(folderEntry, io.Reader) error) (string, error) {
 	entries, err := f.list()
 	if err != nil {
 		return "", err
 	}
-	files, hash := os.DirFS(f.Path), sha256.New()
+	revision := sha256.New()
 	for _, entry := range entries {
-		var content []byte
-		if entry.mode.IsRegular() {
-			content, err = fs.ReadFile(files, entry.name)
-		} else {
-			var target string
-			target, err = fs.ReadLink(files, entry.name)
-			content = []byte(target)
-		}
-		if err == nil {
-			err = visit(entry.name, entry.mode, content)
-		}
+		content, err := f.open(entry)
 		if err != nil {
 			return "", err
 		}
-		_, _ = fmt.Fprintf(hash, "%q %x\n", entry.name, sha256.Sum256(content))
+		digest := sha256.New()
+		if err := errors.Join(visit(entry, io.TeeReader(content, digest)), content.Close()); err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintf(revision, "%q %x\n", entry.name, digest.Sum(nil))
 	}
-	return fmt.Sprintf("local@sha256:%x", hash.Sum(nil)), nil
+	return fmt.Sprintf("local@sha256:%x", revision.Sum(nil)), nil
+}
+
+func (f Folder) open(entry folderEntry) (io.ReadCloser, error) {
+	files := os.DirFS(f.Path)
+	if entry.mode.IsRegular() {
+		return files.Open(entry.name)
+	}
+	target, err := fs.ReadLink(files, entry.name)
+	return io.NopCloser(strings.NewReader(target)), err
 }
 
 type folderEntry struct {

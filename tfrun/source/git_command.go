@@ -55,8 +55,11 @@ func (r repository) git(ctx context.Context, arguments ...string) (string, error
 
 // stream runs git with no shell, so that users' text stays one argument.
 func (r repository) stream(ctx context.Context, stdout io.Writer, arguments ...string) error {
-	// A pack that is kept whole is quick to measure while it arrives.
-	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "fetch.unpackLimit=1"}
+	settings := []string{
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false",
+		"-c", "fetch.unpackLimit=1", // A pack that is kept whole is quick to measure while it arrives.
+		"-c", "core.bigFileThreshold=8m", // Git holds a smaller file in memory, by default up to 512 MiB.
+	}
 	command := exec.CommandContext(ctx, "git", append(settings, arguments...)...)
 	var stderr bytes.Buffer
 	command.Dir, command.Env, command.WaitDelay = r.dir, r.environment(), time.Second

@@ -1,7 +1,10 @@
 package source
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -34,6 +37,11 @@ func (files inline) Fetch(ctx context.Context, dir, _ string) (string, error) {
 
 // WriteFile writes a file and its folders under dir. Neither the name nor a link can lead outside.
 func WriteFile(dir, name string, content []byte, mode os.FileMode) error {
+	return CopyFile(dir, name, bytes.NewReader(content), mode)
+}
+
+// CopyFile is WriteFile for content that may be too large to hold in memory.
+func CopyFile(dir, name string, content io.Reader, mode os.FileMode) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -42,5 +50,10 @@ func WriteFile(dir, name string, content []byte, mode os.FileMode) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		return err
 	}
-	return root.WriteFile(name, content, mode)
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -22,14 +21,14 @@ const (
 )
 
 // ErrPlanTooLarge says that a bundle exceeds MaxPlanSize.
-var ErrPlanTooLarge = errors.New("the plan is too large to save")
+var ErrPlanTooLarge = fmt.Errorf("the plan is too large to save: it takes over %d MiB compressed. "+
+	"Split the module, narrow the plan with spec.targets, or set spec.approvePlan to auto", MaxPlanSize>>20)
 
 // SavePlan stores a bundle in Secrets, and the readable text, unless that is empty, in a ConfigMap.
 // They belong to the object but are not its children, which keeps them out of hook requests.
 func (n Namespace) SavePlan(ctx context.Context, owner job.Ref, name string, bundle []byte, readable string) (*job.SavedPlan, error) {
 	if len(bundle) > MaxPlanSize {
-		return nil, fmt.Errorf("%w: it takes %.1f MiB compressed, and the limit is %d MiB. Split the module, narrow the plan with spec.targets, or set spec.approvePlan to auto",
-			ErrPlanTooLarge, float64(len(bundle))/(1<<20), MaxPlanSize>>20)
+		return nil, ErrPlanTooLarge
 	}
 	metadata := metav1.ObjectMeta{
 		Name: name, Labels: job.Labels(owner.Name, job.RolePlan),

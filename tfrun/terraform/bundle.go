@@ -3,9 +3,11 @@ package terraform
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,6 +17,7 @@ import (
 	"time"
 
 	"terrahook/tfrun/source"
+	"terrahook/tfrun/storage"
 )
 
 // A bundle is a zip archive with all that an apply in another Pod needs, beside the source.
@@ -50,31 +53,41 @@ func (s *Session) pack(text string) ([]byte, error) {
 		}
 	}
 
-	var buffer bytes.Buffer
+	var buffer bundleBuffer
 	archive := zip.NewWriter(&buffer)
-	add := func(name string, content []byte, mode fs.FileMode) error {
+	add := func(name string, content io.Reader, mode fs.FileMode) error {
 		header := &zip.FileHeader{Name: name, Method: zip.Deflate}
 		header.SetMode(mode)
 		entry, err := archive.CreateHeader(header)
 		if err == nil {
-			_, err = entry.Write(content)
+			_, err = io.Copy(entry, content)
 		}
 		return err
 	}
-	if err := errors.Join(add(bundleText, []byte(text), 0o600), add(bundleSensitive, s.sensitive, 0o600)); err != nil {
+	if err := cmp.Or(add(bundleText, strings.NewReader(text), 0o600), add(bundleSensitive, bytes.NewReader(s.sensitive), 0o600)); err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
-		content, err := os.ReadFile(paths[name])
+		content, err := os.Open(paths[name])
 		if err != nil {
 			return nil, err
 		}
-		if err := add(name, content, now[strings.TrimPrefix(name, bundleFiles)].mode|0o600); err != nil {
+		if err := errors.Join(add(name, content, now[strings.TrimPrefix(name, bundleFiles)].mode|0o600), content.Close()); err != nil {
 			return nil, err
 		}
 	}
 	err = archive.Close()
-	return buffer.Bytes(), err
+	return buffer.packed.Bytes(), err
+}
+
+// bundleBuffer ends the packing of a bundle as soon as it is too large to save.
+type bundleBuffer struct{ packed bytes.Buffer }
+
+func (b *bundleBuffer) Write(more []byte) (int, error) {
+	if b.packed.Len()+len(more) > storage.MaxPlanSize {
+		return 0, storage.ErrPlanTooLarge
+	}
+	return b.packed.Write(more)
 }
 
 // Restore unpacks a bundle for Apply. It comes before Init, which then installs the plan's provider versions.
