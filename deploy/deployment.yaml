@@ -4,54 +4,16 @@ kind: Deployment
 metadata:
   name: terrahook
   namespace: terrahook
-  labels:
-    app.kubernetes.io/name: terrahook
 spec:
-  selector:
-    matchLabels:
-      app.kubernetes.io/name: terrahook
   template:
-    metadata:
-      labels:
-        app.kubernetes.io/name: terrahook
-      annotations:
-        infra.argocd.io/runner-image: terrahook:local
-        kubectl.kubernetes.io/default-container: hook
     spec:
       serviceAccountName: terrahook
-      automountServiceAccountToken: false
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
       containers:
         - name: hook
-          image: terrahook:local
-          command: [terrahook, serve]
           args:
             - --listen=127.0.0.1:8080
             - --metrics-listen=:9090
             - --runner-image=$(RUNNER_IMAGE)
-          env:
-            - name: RUNNER_IMAGE
-              valueFrom:
-                fieldRef:
-                  fieldPath: metadata.annotations['infra.argocd.io/runner-image']
-          ports:
-            - {name: hook-metrics, containerPort: 9090}
-          livenessProbe:
-            httpGet: {path: /healthz, port: hook-metrics}
-            timeoutSeconds: 5
-          readinessProbe:
-            httpGet: {path: /readyz, port: hook-metrics}
-            periodSeconds: 2
-          resources:
-            requests: {cpu: 50m, memory: 64Mi}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
         - name: metacontroller
           image: ghcr.io/metacontroller/metacontroller:v4.17.2
           command: [/usr/bin/metacontroller]
