@@ -9,10 +9,26 @@ CONTROLLER_GEN := .tools/controller-gen-v0.21.0/controller-gen
 IMAGE   ?= terrahook:local
 BUILDER ?= $(if $(shell command -v buildah),buildah,docker)
 
-.PHONY: build demo test generate verify image e2e-up e2e e2e-down record-requests
+PREFIX  ?= /usr/local
+ARCHIVE  = kubectl-tf_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
+
+.PHONY: install dist build demo test generate verify image e2e-up e2e e2e-down record-requests
 
 build:
 	go build -o bin/ ./cmd/terrahook ./cmd/tfrun ./cmd/kubectl-tf
+
+# The plugin, and the script by which kubectl completes its arguments.
+install:
+	go build -o bin/ ./cmd/kubectl-tf
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install bin/kubectl-tf cmd/kubectl-tf/kubectl_complete-tf "$(DESTDIR)$(PREFIX)/bin"
+
+# GOOS and GOARCH choose another platform.
+dist:
+	rm -rf bin/dist
+	go build -o bin/dist/ ./cmd/kubectl-tf
+	cp cmd/kubectl-tf/kubectl_complete-tf bin/dist
+	tar -C bin/dist -czf bin/$(ARCHIVE) kubectl-tf kubectl_complete-tf
 
 demo: build
 	$(WITH) tofu -- bin/kubectl-tf run -f testdata/demo/terraform.yaml --source testdata/demo --state-dir .demo --yes
@@ -27,6 +43,7 @@ generate: $(CONTROLLER_GEN)
 	mv .tools/crd.yaml $(CRD)
 	go run ./deploy/internal/apidoc <$(CRD) >.tools/api.md
 	mv .tools/api.md $(REFERENCE)
+	go test ./cmd/kubectl-tf -run TestTheReferenceIsCurrent -rewrite
 
 verify: $(CONTROLLER_GEN)
 	go vet -tags e2e,record ./...

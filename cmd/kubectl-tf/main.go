@@ -5,28 +5,53 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
 
+	"terrahook/cmd/kubectl-tf/backend"
 	"terrahook/cmd/kubectl-tf/cli"
+	"terrahook/cmd/kubectl-tf/doctor"
+	"terrahook/cmd/kubectl-tf/env"
+	"terrahook/cmd/kubectl-tf/operate"
+	"terrahook/cmd/kubectl-tf/outputs"
+	"terrahook/cmd/kubectl-tf/plan"
 	"terrahook/cmd/kubectl-tf/run"
+	"terrahook/cmd/kubectl-tf/status"
+	"terrahook/cmd/kubectl-tf/tree"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	code := cli.Execute(ctx, root())
+	flags := genericclioptions.NewConfigFlags(true)
+	command := root(cli.Plugin{Now: time.Now, Connect: func() (*cli.Connection, error) { return cli.Connect(flags) }})
+	flags.AddFlags(command.PersistentFlags())
+	// The rarer of kubectl's flags work too, but would bury the help.
+	command.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = !slices.Contains([]string{"namespace", "context", "kubeconfig", "as"}, flag.Name)
+	})
+	code := cli.Execute(ctx, command)
 	stop()
 	os.Exit(code)
 }
 
-func root() *cobra.Command {
+func root(plugin cli.Plugin) *cobra.Command {
 	command := &cobra.Command{
-		Use:               "tf",
-		Short:             "Work with Terraform objects",
-		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl tf"},
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		Use:   "kubectl-tf",
+		Short: "Work with Terraform objects",
+		Long: `Work with Terraform objects. The verbs take kubectl's flags for the connection, such as -n and --context.
+
+Each exits 0 on success, 1 if the answer is no, and 2 on unusable input, or if the cluster refuses or can't be reached.`,
+		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl tf"},
 	}
-	command.AddCommand(run.Command())
+	command.AddCommand(operate.Actions(plugin)...)
+	command.AddCommand(
+		status.Command(plugin), plan.Command(plugin), operate.Approve(plugin), operate.Logs(plugin), outputs.Command(plugin),
+		env.Command(plugin), tree.Command(plugin), backend.Command(plugin), doctor.Command(plugin), run.Command(),
+	)
 	return command
 }

@@ -98,11 +98,11 @@ func (s *Store) find(k key) (*Object, error) {
 	return nil, apierrors.NewNotFound(k.resource(), k.name)
 }
 
-// List returns copies of a namespace's objects that match the selector.
+// List returns copies of the objects that match the selector, in one namespace or, for "", in all.
 func (s *Store) List(_ context.Context, kind schema.GroupVersionKind, namespace string, selector labels.Selector) ([]*Object, error) {
 	var matching []*Object
 	for _, object := range s.All(kind) {
-		if object.GetNamespace() == namespace && selector.Matches(labels.Set(object.GetLabels())) {
+		if (namespace == "" || object.GetNamespace() == namespace) && selector.Matches(labels.Set(object.GetLabels())) {
 			matching = append(matching, object.DeepCopy())
 		}
 	}

@@ -35,6 +35,8 @@ var (
 type Namespace struct {
 	API  API
 	Name string
+	// NoRetries makes a call fail at once while the API server is away.
+	NoRetries bool
 	// Sleep, if set, takes the place of the real clock's.
 	Sleep func(time.Duration)
 }
@@ -101,7 +103,7 @@ func Decode(object *unstructured.Unstructured, into any) error {
 func persist[T any](ctx context.Context, n Namespace, call func() (T, error)) (T, error) {
 	for delay := 250 * time.Millisecond; ; delay *= 2 {
 		result, err := call()
-		if err == nil || !transient(err) || delay > time.Minute || !n.Pause(ctx, delay) {
+		if err == nil || n.NoRetries || !transient(err) || delay > time.Minute || !n.Pause(ctx, delay) {
 			return result, err
 		}
 	}

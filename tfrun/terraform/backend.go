@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -44,6 +45,19 @@ func KubernetesBackend(namespace, suffix string, labels map[string]string) Backe
 	return Backend{block: block}
 }
 
+// Through makes a kubernetes backend reach its cluster from outside, by a context of these kubeconfigs.
+func (b Backend) Through(kubeconfigs []string, context string) Backend {
+	body := b.block.Body()
+	body.RemoveAttribute("in_cluster_config")
+	var paths []cty.Value
+	for _, path := range kubeconfigs {
+		paths = append(paths, cty.StringVal(path))
+	}
+	body.SetAttributeValue("config_paths", cty.TupleVal(paths))
+	body.SetAttributeValue("config_context", cty.StringVal(context))
+	return b
+}
+
 // LocalBackend keeps the state in a folder, whose path must be absolute.
 func LocalBackend(dir string) Backend {
 	block := hclwrite.NewBlock("backend", []string{"local"})
@@ -79,18 +93,21 @@ func onlyBlock(body *hclwrite.Body) *hclwrite.Block {
 	return nil
 }
 
-func (b Backend) override() []byte {
+// Override returns the override file that names the backend.
+func (b Backend) Override() []byte {
 	file := hclwrite.NewEmptyFile()
 	body := file.Body().AppendNewBlock("terraform", nil).Body()
 	body.AppendUnstructuredTokens(b.block.BuildTokens(nil))
-	body.AppendNewline()
+	if !bytes.HasSuffix(b.block.BuildTokens(nil).Bytes(), []byte("\n")) {
+		body.AppendNewline()
+	}
 	return file.Bytes()
 }
 
 // writeBackend returns init's options. Settings go into a file, since a command line is no place for a password.
 func (s *Session) writeBackend(backend Backend) ([]tfexec.InitOption, error) {
 	if backend.block != nil {
-		if err := source.WriteFile(s.moduleDir, overrideFile, backend.override(), 0o600); err != nil {
+		if err := source.WriteFile(s.moduleDir, overrideFile, backend.Override(), 0o600); err != nil {
 			return nil, err
 		}
 	}

@@ -17,12 +17,12 @@ func FuzzCustomBackend(f *testing.F) {
 		if err != nil {
 			return
 		}
-		file, problems := hclsyntax.ParseConfig(backend.override(), "", hcl.InitialPos)
+		file, problems := hclsyntax.ParseConfig(backend.Override(), "", hcl.InitialPos)
 		if problems.HasErrors() {
 			return // Init refuses it.
 		}
 		if body := file.Body.(*hclsyntax.Body); len(body.Blocks) != 1 || len(body.Blocks[0].Body.Blocks) != 1 || len(body.Attributes)+len(body.Blocks[0].Body.Attributes) != 0 {
-			t.Errorf("more than a backend gets into the module:\n%s", backend.override())
+			t.Errorf("more than a backend gets into the module:\n%s", backend.Override())
 		}
 	})
 }

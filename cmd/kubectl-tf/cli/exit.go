@@ -1,4 +1,4 @@
-// Package cli holds what the plugin's verbs share: exit codes and questions.
+// Package cli holds what the plugin's verbs share: the cluster, the console and exit codes.
 package cli
 
 import (
@@ -25,10 +25,16 @@ func Failure(err error) error {
 	return failure{err}
 }
 
+// ErrShown is a failure that the command's output has explained already.
+var ErrShown = Failure(errors.New("see above"))
+
 // Execute runs a command, prints its error, and returns the exit code.
 func Execute(ctx context.Context, command *cobra.Command) int {
-	command.SilenceUsage = true
+	command.SilenceUsage, command.SilenceErrors = true, true
 	err := command.ExecuteContext(ctx)
+	if err != nil && !errors.Is(err, ErrShown) {
+		command.PrintErrln("Error:", err)
+	}
 	switch _, failed := errors.AsType[failure](err); {
 	case failed:
 		return ExitNotReady

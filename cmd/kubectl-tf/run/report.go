@@ -8,18 +8,15 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"text/tabwriter"
-	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "terrahook/api/v1alpha1"
-	"terrahook/hooks/outputs"
-	"terrahook/tfrun/job"
+	"terrahook/cmd/kubectl-tf/cli"
+	"terrahook/cmd/kubectl-tf/outputs"
 	"terrahook/tfrun/mask"
 	"terrahook/tfrun/storage"
 )
@@ -101,22 +98,15 @@ func (s *session) printKeys(ctx context.Context, object *api.Terraform, secret *
 	if err != nil {
 		return err
 	}
-	hidden := map[string]bool{}
-	for _, m := range outputs.Select(object.Spec.WriteOutputsToSecret.Outputs).Over(record.Outputs.Declared) {
-		hidden[m.Key] = !s.showSensitive && slices.ContainsFunc(record.Outputs.Items, func(o job.Output) bool { return o.Name == m.Output && o.Sensitive })
-	}
-
-	s.console.Printf("Secret %s:\n", secret.Name)
-	table := tabwriter.NewWriter(s.console, 0, 0, 3, ' ', 0)
-	_, _ = fmt.Fprintln(table, "  KEY\tVALUE")
+	plain, rows := outputs.PlainKeys(object, record), []cli.Row{{Cells: []string{"KEY", "VALUE"}}}
 	for _, key := range slices.Sorted(maps.Keys(secret.Data)) {
-		value := string(secret.Data[key])
-		if hidden[strings.TrimSuffix(key, outputs.TypeSuffix)] || hidden[key] {
-			value = mask.Placeholder // An object's type names its attributes, so that is hidden too.
-		} else if value == "" || strings.ContainsFunc(value, unicode.IsControl) {
-			value = strconv.Quote(value)
+		value := mask.Placeholder
+		if plain[key] || s.showSensitive {
+			value = cli.Cell(string(secret.Data[key]))
 		}
-		_, _ = fmt.Fprintf(table, "  %s\t%s\n", key, value)
+		rows = append(rows, cli.Row{Cells: []string{key, value}})
 	}
-	return table.Flush()
+	s.console.Printf("Secret %s:\n", secret.Name)
+	s.console.Table("  ", rows)
+	return nil
 }

@@ -2,11 +2,10 @@ package run
 
 import (
 	"context"
-	"strings"
 
 	api "terrahook/api/v1alpha1"
+	"terrahook/cmd/kubectl-tf/plan"
 	"terrahook/metacontroller/local"
-	"terrahook/tfrun/terraform"
 )
 
 func (s *session) unreviewed() *api.Terraform {
@@ -22,20 +21,16 @@ func (s *session) unreviewed() *api.Terraform {
 func (s *session) review(ctx context.Context, object *api.Terraform) error {
 	id := object.Status.Plan.Pending
 	s.reviewed[id] = true
-	record, err := s.cluster.Record(ctx, object)
+	text, err := plan.SavedText(ctx, s.cluster.Namespace(object.Namespace), object)
 	if err != nil {
 		return err
 	}
-	bundle, err := s.cluster.Namespace(object.Namespace).LoadChunks(ctx, &record.Plan.Saved.Chunks)
-	if err != nil {
-		return err
+	plan.PrintText(s.console, text)
+	// The Secret is made anew in each call, so with no earlier outputs to compare, every key would count as added.
+	if object.Status.OutputsSecret != nil {
+		plan.PrintSecretKeys(s.console, object)
 	}
-	text, err := terraform.BundleText(bundle)
-	if err != nil {
-		return err
-	}
-	s.console.Printf("%s\n", text)
-	s.printSecretKeys(object)
+	s.console.Printf("\n")
 	if object.Spec.PlanOnly || !s.yes && !s.console.Confirm(ctx, "Apply "+id+" of "+object.Name+"?") {
 		return nil
 	}
@@ -47,20 +42,4 @@ func (s *session) review(ctx context.Context, object *api.Terraform) error {
 		annotations[api.ApproveAnnotation] = id
 		live.SetAnnotations(annotations)
 	})
-}
-
-func (s *session) printSecretKeys(object *api.Terraform) {
-	keys := object.Status.Plan.SecretKeys
-	// The Secret is made anew in each call, so with no earlier outputs to compare, every key would count as added.
-	if keys == nil || object.Status.OutputsSecret == nil {
-		return
-	}
-	for _, group := range []struct {
-		verb string
-		keys []string
-	}{{"gains", keys.Added}, {"changes", keys.Changed}, {"loses", keys.Removed}} {
-		if len(group.keys) > 0 {
-			s.console.Printf("Secret %s %s %s\n\n", object.Status.OutputsSecret.Name, group.verb, strings.Join(group.keys, ", "))
-		}
-	}
 }

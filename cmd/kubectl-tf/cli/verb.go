@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/storage"
+)
+
+// Plugin is what every verb that needs a cluster is made from.
+type Plugin struct {
+	Connect func() (*Connection, error)
+	Now     func() time.Time
+	// Sleep, if set, takes the place of the real clock's.
+	Sleep func(time.Duration)
+}
+
+// Call is one call of a verb.
+type Call struct {
+	context.Context
+	Console
+	*Connection
+	Args []string
+	// Format is the value of -o.
+	Format string
+	// AllNamespaces is the value of -A.
+	AllNamespaces bool
+
+	plugin Plugin
+	errOut io.Writer
+	noted  map[string]bool
+}
+
+// Verb completes a command. Its first argument is completed from the names of Terraform objects,
+// and it gets the flag -o if it has formats.
+func (p Plugin) Verb(command *cobra.Command, run func(*Call) error, formats ...string) *cobra.Command {
+	var format string
+	if len(formats) > 0 {
+		command.Flags().StringVarP(&format, "output", "o", "", "print as "+strings.Join(formats, " or "))
+		_ = command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	}
+	if command.ValidArgsFunction == nil {
+		command.ValidArgsFunction = p.completeName
+	}
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if format != "" && !slices.Contains(formats, format) {
+			return fmt.Errorf("-o %s is not known; use %s", format, strings.Join(formats, " or "))
+		}
+		call, err := p.call(command, args)
+		if err != nil {
+			return err
+		}
+		if call.Format = format; call.AllNamespaces && len(args) > 0 {
+			return errors.New("-A lists every object, so it takes no name")
+		}
+		return run(call)
+	}
+	return command
+}
+
+// AcrossNamespaces gives a command the flag -A.
+func AcrossNamespaces(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolP("all-namespaces", "A", false, "list the objects of every namespace")
+	return command
+}
+
+func (p Plugin) call(command *cobra.Command, args []string) (*Call, error) {
+	connection, err := p.Connect()
+	if err != nil {
+		return nil, err
+	}
+	all, _ := command.Flags().GetBool("all-namespaces")
+	return &Call{
+		Context: command.Context(), Console: NewConsole(command.InOrStdin(), command.OutOrStdout()), Connection: connection,
+		Args: args, AllNamespaces: all, plugin: p, errOut: command.ErrOrStderr(), noted: map[string]bool{},
+	}, nil
+}
+
+func (p Plugin) completeName(command *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	if call, err := p.call(command, args); err == nil && len(args) == 0 {
+		objects, _ := call.Objects()
+		for _, object := range objects {
+			names = append(names, object.Name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// Now is the time.
+func (c *Call) Now() time.Time { return c.plugin.Now() }
+
+// In returns the API of a namespace. A person does not want to wait out an outage.
+func (c *Call) In(namespace string) storage.Namespace {
+	return storage.Namespace{API: c.Cluster, Name: namespace, Sleep: c.plugin.Sleep, NoRetries: true}
+}
+
+// Here returns the API of the chosen namespace.
+func (c *Call) Here() storage.Namespace { return c.In(c.DefaultNamespace) }
+
+// Object reads the Terraform object that the first argument names.
+func (c *Call) Object() (*api.Terraform, error) {
+	name := c.Args[0][strings.LastIndex(c.Args[0], "/")+1:] // As in terraform/NAME.
+	object := &api.Terraform{}
+	err := c.Here().Get(c, api.GroupVersionKind, name, object)
+	if apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("%w in namespace %s; kubectl tf status -A lists them all", err, c.DefaultNamespace)
+	}
+	return object, err
+}
+
+// Objects lists the Terraform objects of the chosen namespace, or with -A of all.
+func (c *Call) Objects() ([]*api.Terraform, error) {
+	namespace := c.Here()
+	if c.AllNamespaces {
+		namespace.Name = metav1.NamespaceAll
+	}
+	listed, err := namespace.List(c, api.GroupVersionKind, nil)
+	if apierrors.IsNotFound(err) {
+		return nil, errors.New("the cluster does not know the kind Terraform; see kubectl tf doctor")
+	}
+	objects := make([]*api.Terraform, len(listed))
+	for i, item := range listed {
+		objects[i] = &api.Terraform{}
+		err = errors.Join(err, storage.Decode(item, objects[i]))
+	}
+	return objects, err
+}
+
+// Note says something beside the result, once, on standard error.
+func (c *Call) Note(format string, arguments ...any) {
+	if text := fmt.Sprintf(format, arguments...); !c.noted[text] {
+		c.noted[text] = true
+		_, _ = fmt.Fprintln(c.errOut, "Note: "+text)
+	}
+}
+
+// Print writes a value in the format of -o.
+func (c *Call) Print(value any) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if encoded = append(encoded, '\n'); err == nil && c.Format == "yaml" {
+		encoded, err = yaml.JSONToYAML(encoded)
+	}
+	if err == nil {
+		_, err = c.Write(encoded)
+	}
+	return err
+}
+
+// Ready returns an object's Ready condition, as far as it describes the present spec.
+func Ready(object *api.Terraform) metav1.Condition {
+	ready := meta.FindStatusCondition(object.Status.Conditions, api.ConditionReady)
+	if ready == nil || object.Status.ObservedGeneration != object.Generation {
+		return metav1.Condition{Status: metav1.ConditionUnknown, Reason: api.ReasonProgressing, Message: "The controller has not yet seen this spec"}
+	}
+	return *ready
+}

@@ -1,0 +1,80 @@
+// Package doctor is the verb that checks an install.
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"terrahook/cmd/kubectl-tf/cli"
+)
+
+// Command returns the verb.
+func Command(plugin cli.Plugin) *cobra.Command {
+	return plugin.Verb(&cobra.Command{
+		Use:   "doctor",
+		Short: "Check the install, and this namespace's runner identity",
+		Long: `Check the CRDs, the CompositeController, the hook, Metacontroller's apply strategy, and the ServiceAccounts that this
+namespace's objects run as. Print the fix for each fault. A check that you lack the rights for is skipped, and says so.
+
+It exits 1 if it finds a fault.`,
+		Example:           "  kubectl tf doctor -n payments",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}, run, "json", "yaml")
+}
+
+// fault is what a check has found, as opposed to an error that kept it from looking.
+type fault struct{ what, fix string }
+
+func (f *fault) Error() string { return f.what }
+
+// unknown says that a check has nothing to go by.
+type unknown string
+
+func (u unknown) Error() string { return string(u) }
+
+type check struct {
+	name string
+	run  func() error
+}
+
+type finding struct {
+	Check  string `json:"check"`
+	Result string `json:"result"`
+	Detail string `json:"detail,omitempty"`
+	Fix    string `json:"fix,omitempty"`
+}
+
+func run(c *cli.Call) error {
+	var findings []finding
+	var outcome error
+	for _, one := range append(installChecks(c), runnerChecks(c)...) {
+		err, found := one.run(), finding{Check: one.name, Result: "ok"}
+		if f, isFault := errors.AsType[*fault](err); isFault {
+			found.Result, found.Detail, found.Fix, outcome = "fault", f.what, f.fix, cli.ErrShown
+		} else if why, isUnknown := errors.AsType[unknown](err); isUnknown {
+			found.Result, found.Detail = "skipped", string(why)
+		} else if apierrors.IsForbidden(err) {
+			found.Result, found.Detail = "skipped", "you lack the rights to check this"
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", one.name, err)
+		}
+		findings = append(findings, found)
+	}
+	if c.Format != "" {
+		return cmp.Or(c.Print(findings), outcome)
+	}
+	for _, found := range findings {
+		colour := map[string]cli.Colour{"ok": cli.Green, "fault": cli.Red, "skipped": cli.Yellow}[found.Result]
+		c.Printf("%s %s\n", c.Paint(colour, fmt.Sprintf("%-8s", found.Result)), strings.TrimSuffix(found.Check+": "+found.Detail, ": "))
+		if found.Fix != "" {
+			c.Printf("         Fix: %s\n", found.Fix)
+		}
+	}
+	return outcome
+}

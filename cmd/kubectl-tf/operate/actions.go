@@ -1,0 +1,127 @@
+package operate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/cmd/kubectl-tf/cli"
+	"terrahook/tfrun/job"
+)
+
+// An action changes an object, and returns how to tell that the controller has acted on that.
+type action func(*cli.Call, *api.Terraform) (done func(*api.Terraform) bool, err error)
+
+const waitExit = "\n\nWith --wait, it exits 1 unless the object ends Ready, or with a plan that waits for approval."
+
+// Actions returns the verbs reconcile, suspend, resume and unlock.
+func Actions(plugin cli.Plugin) []*cobra.Command {
+	return []*cobra.Command{
+		verb(plugin, reconcile, conclude, &cobra.Command{
+			Use: "reconcile NAME", Short: "Plan now", Args: cobra.ExactArgs(1),
+			Long: "Plan now, at the newest revision. It also ends a backoff or a stall." + waitExit, Example: "  kubectl tf reconcile database --wait",
+		}),
+		verb(plugin, suspend, func(*cli.Call, string, *api.Terraform) error { return nil }, &cobra.Command{
+			Use: "suspend NAME", Short: "Start no more runs", Args: cobra.ExactArgs(1),
+			Long:    "Set spec.suspend. An apply that has begun goes on, and --wait follows it. Argo CD's self-heal undoes this if Git sets the field.",
+			Example: "  kubectl tf suspend database --wait",
+		}),
+		verb(plugin, resume, conclude, &cobra.Command{
+			Use: "resume NAME", Short: "Let runs start again", Args: cobra.ExactArgs(1),
+			Long: "Unset spec.suspend." + waitExit, Example: "  kubectl tf resume database --wait",
+		}),
+		verb(plugin, unlock, conclude, &cobra.Command{
+			Use: "unlock NAME [ID]", Short: "Release the lock that stops an object's runs", Args: cobra.RangeArgs(1, 2),
+			Long:    "Show who holds the state's lock and ask, unless its ID is given. Then have just that lock released. Its holder must be dead." + waitExit,
+			Example: "  kubectl tf unlock database --wait",
+		}),
+	}
+}
+
+func verb(plugin cli.Plugin, act action, end func(*cli.Call, string, *api.Terraform) error, command *cobra.Command) *cobra.Command {
+	wait := command.Flags().Bool("wait", false, "follow the run to its end")
+	return plugin.Verb(command, func(c *cli.Call) error {
+		object, err := c.Object()
+		if err != nil {
+			return err
+		}
+		f := newFollower(c, object)
+		done, err := act(c, object)
+		if err != nil || !*wait {
+			return err
+		}
+		after, err := f.until(done)
+		if err != nil {
+			return err
+		}
+		return end(c, object.Name, after)
+	})
+}
+
+func reconcile(c *cli.Call, object *api.Terraform) (func(*api.Terraform) bool, error) {
+	if object.Spec.Suspend {
+		return nil, cli.Failure(fmt.Errorf("%s is suspended; resume it first", object.Name))
+	}
+	token := c.Now().UTC().Format(time.RFC3339Nano)
+	if err := annotate(c, object, api.ReconcileAnnotation, token); err != nil {
+		return nil, err
+	}
+	c.Printf("Asked for a run of %s\n", object.Name)
+	return func(now *api.Terraform) bool {
+		// Someone else's later request takes the place of ours.
+		return now.Spec.Suspend || now.Status.LastHandledReconcileAt == now.Annotations[api.ReconcileAnnotation] && atRest(now) && !applying(now)
+	}, nil
+}
+
+func applying(object *api.Terraform) bool {
+	return meta.IsStatusConditionPresentAndEqual(object.Status.Conditions, api.ConditionApply, metav1.ConditionUnknown)
+}
+
+func suspend(c *cli.Call, object *api.Terraform) (func(*api.Terraform) bool, error) {
+	if err := patch(c, object, map[string]any{"spec": map[string]any{"suspend": true}}); err != nil {
+		return nil, err
+	}
+	c.Printf("Suspended %s\n", object.Name)
+	return func(now *api.Terraform) bool {
+		pods, _ := runPods(c, now)
+		return !applying(now) && !slices.ContainsFunc(pods, job.Executing)
+	}, nil
+}
+
+func resume(c *cli.Call, object *api.Terraform) (func(*api.Terraform) bool, error) {
+	if err := patch(c, object, map[string]any{"spec": map[string]any{"suspend": nil}}); err != nil {
+		return nil, err
+	}
+	c.Printf("Resumed %s\n", object.Name)
+	return atRest, nil
+}
+
+func unlock(c *cli.Call, object *api.Terraform) (func(*api.Terraform) bool, error) {
+	id := object.Status.Lock.Pending
+	switch {
+	case id == "":
+		return nil, cli.Failure(fmt.Errorf("no lock with a known ID stops %s", object.Name))
+	case len(c.Args) == 2 && c.Args[1] != id:
+		return nil, cli.Failure(fmt.Errorf("the lock that stops %s is %s, not %s", object.Name, id, c.Args[1]))
+	case object.Spec.Suspend:
+		return nil, cli.Failure(fmt.Errorf("%s is suspended, and a run releases the lock; resume it first", object.Name))
+	case len(c.Args) == 1:
+		holder, _, _ := strings.Cut(meta.FindStatusCondition(object.Status.Conditions, api.ConditionStateLocked).Message, ", with ID")
+		if !c.Confirm(c, fmt.Sprintf("For %s, %s. If that is still running, releasing the lock can corrupt the state.\nRelease %s?", object.Name, holder, id)) {
+			return nil, cli.Failure(fmt.Errorf("lock %s was not released", id))
+		}
+	}
+	if err := annotate(c, object, api.UnlockAnnotation, id); err != nil {
+		return nil, err
+	}
+	c.Printf("Asked for lock %s to be released\n", id)
+	return func(now *api.Terraform) bool {
+		return atRest(now) && (now.Status.Lock.Pending != id || len(newRuns(object, now)) > 1 || now.Spec.Suspend)
+	}, nil
+}

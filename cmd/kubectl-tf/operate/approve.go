@@ -1,0 +1,94 @@
+package operate
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/cmd/kubectl-tf/cli"
+	"terrahook/cmd/kubectl-tf/plan"
+)
+
+// Approve returns the verb.
+func Approve(plugin cli.Plugin) *cobra.Command {
+	var wait bool
+	command := &cobra.Command{
+		Use:   "approve NAME [ID]",
+		Short: "Approve the pending plan, and follow its apply",
+		Long: `Show the pending plan and ask, unless its ID is given. Approve just that ID, and follow the apply to its end.
+
+It exits 1 if the plan is not approved, is not the pending one, or is not applied, or if the object is not Ready afterwards.`,
+		Example: `  kubectl tf approve database
+  kubectl tf approve database plan-main-3f9c01b7aa`,
+		Args: cobra.RangeArgs(1, 2),
+	}
+	command.Flags().BoolVar(&wait, "wait", true, "follow the apply to its end")
+	return plugin.Verb(command, func(c *cli.Call) error { return approve(c, wait) })
+}
+
+func approve(c *cli.Call, wait bool) error {
+	object, err := c.Object()
+	if err != nil {
+		return err
+	}
+	id := object.Status.Plan.Pending
+	switch {
+	case object.Spec.NeverApplies():
+		return cli.Failure(fmt.Errorf("%s applies nothing while spec.planOnly is set, or spec.approvePlan is disable", object.Name))
+	case id == "":
+		return cli.Failure(fmt.Errorf("%s has no pending plan: %s", object.Name, cli.Ready(object).Message))
+	case len(c.Args) == 2 && c.Args[1] != id:
+		return cli.Failure(fmt.Errorf("the pending plan is %s, not %s; review it with kubectl tf plan", id, c.Args[1]))
+	case object.Spec.Suspend:
+		return cli.Failure(fmt.Errorf("%s is suspended; resume it first", object.Name))
+	case len(c.Args) == 1:
+		if err := plan.Show(c, object); err != nil {
+			return err
+		}
+		if !c.Confirm(c, "\nApply "+id+"?") {
+			return cli.Failure(fmt.Errorf("%s was not approved", id))
+		}
+	}
+
+	f := newFollower(c, object)
+	if err := annotate(c, object, api.ApproveAnnotation, id); err != nil {
+		return err
+	}
+	if c.Printf("Approved %s\n", id); !wait {
+		return nil
+	}
+	// The status can be older than the annotation, so only what differs from before counts.
+	after, err := f.until(func(now *api.Terraform) bool {
+		failedSince := slices.ContainsFunc(newRuns(object, now), func(run api.RunSummary) bool { return run.Message != "" })
+		return atRest(now) && (now.Status.Plan.Pending != id || failedSince || now.Spec.Suspend || now.Spec.NeverApplies())
+	})
+	if err != nil {
+		return err
+	}
+	if err := conclude(c, object.Name, after); err != nil || after == nil || after.Status.Plan.LastApplied == id {
+		return err
+	}
+	return cli.Failure(fmt.Errorf("%s was not applied", id))
+}
+
+// newRuns returns the history's entries since an earlier look.
+func newRuns(earlier, now *api.Terraform) []api.RunSummary {
+	return slices.DeleteFunc(slices.Clone(now.Status.History), func(run api.RunSummary) bool {
+		return slices.ContainsFunc(earlier.Status.History, func(old api.RunSummary) bool { return old.Pod == run.Pod })
+	})
+}
+
+func annotate(c *cli.Call, object *api.Terraform, key, value string) error {
+	return patch(c, object, map[string]any{"metadata": map[string]any{"annotations": map[string]string{key: value}}})
+}
+
+func patch(c *cli.Call, object *api.Terraform, content map[string]any) error {
+	encoded, err := json.Marshal(content)
+	if err != nil {
+		return err
+	}
+	return c.PatchTerraform(c, object.Namespace, object.Name, encoded)
+}

@@ -1,0 +1,149 @@
+// Package operate holds the verbs that act on an object and follow its runs.
+package operate
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/cmd/kubectl-tf/cli"
+	runpod "terrahook/hooks/pod"
+	"terrahook/tfrun/job"
+	"terrahook/tfrun/storage"
+)
+
+const pollInterval = 250 * time.Millisecond
+
+// runPods returns an object's run Pods, oldest first.
+func runPods(c *cli.Call, object *api.Terraform) ([]*corev1.Pod, error) {
+	listed, err := c.Here().List(c, storage.Pods, job.Labels(object.Name, job.RoleRun))
+	var pods []*corev1.Pod
+	for _, item := range listed {
+		pod := &corev1.Pod{}
+		if err := storage.Decode(item, pod); err != nil {
+			return nil, err
+		}
+		if metav1.IsControlledBy(pod, object) {
+			pods = append(pods, pod)
+		}
+	}
+	slices.SortFunc(pods, func(a, b *corev1.Pod) int {
+		_, first := runpod.Ticket(a)
+		_, second := runpod.Ticket(b)
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(first.Run, second.Run))
+	})
+	return pods, err
+}
+
+func started(pod *corev1.Pod) bool {
+	return job.Executing(pod) || job.RunnerState(pod).Terminated != nil
+}
+
+func copyLog(c *cli.Call, pod *corev1.Pod, follow bool) error {
+	log, err := c.Logs(c, pod.Namespace, pod.Name, follow)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }()
+	_, err = io.Copy(c, log)
+	return err
+}
+
+// follower prints the logs of the runs that an action causes, until the object has its answer.
+type follower struct {
+	*cli.Call
+	before *api.Terraform
+	shown  map[types.UID]bool
+}
+
+// newFollower comes before the action, so that it knows the Pods that are old news.
+func newFollower(c *cli.Call, object *api.Terraform) *follower {
+	f := &follower{c, object, map[types.UID]bool{}}
+	pods, _ := runPods(c, object) // showLogs reports the error.
+	for _, pod := range pods {
+		f.shown[pod.UID] = job.Ended(pod)
+	}
+	return f
+}
+
+// until returns the object once it is done, or can't go on by itself. It returns nil if the object is gone.
+func (f *follower) until(done func(*api.Terraform) bool) (*api.Terraform, error) {
+	for {
+		object, err := f.Object()
+		if apierrors.IsNotFound(err) || err == nil && object.UID != f.before.UID {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		over := object.Status.ObservedGeneration == object.Generation && (done(object) || blocked(object))
+		if f.showLogs(object, over); over {
+			return object, nil
+		}
+		if ready := cli.Ready(object); ready.Status == metav1.ConditionUnknown && slices.Contains(slowWaits, ready.Reason) {
+			f.Note("%s", ready.Message)
+		}
+		if !f.Here().Pause(f, pollInterval) {
+			return nil, cli.Failure(fmt.Errorf("stopped following; %s goes on", object.Name))
+		}
+	}
+}
+
+var (
+	slowWaits = []string{api.ReasonQuotaExceeded, api.ReasonPodUnschedulable, api.ReasonPodNotCreated, api.ReasonPodNotStarted, api.ReasonDependencyNotReady}
+	// No run starts for these, whatever is asked for.
+	blockers = []string{
+		api.ReasonInvalidSpec, api.ReasonNotAllowed, api.ReasonRecordUnreadable, api.ReasonInputMissing, api.ReasonInputInvalid,
+		api.ReasonInputsTooLarge, api.ReasonDependencyCycle, api.ReasonServiceAccountMissing, api.ReasonImagePullFailed,
+		api.ReasonPodConfigInvalid, api.ReasonDeletionBlocked, api.ReasonDestroyImpossible,
+	}
+)
+
+func blocked(object *api.Terraform) bool { return slices.Contains(blockers, cli.Ready(object).Reason) }
+
+// atRest reports whether the controller has done what it can for now.
+func atRest(object *api.Terraform) bool {
+	return cli.Ready(object).Status == metav1.ConditionFalse || !meta.IsStatusConditionTrue(object.Status.Conditions, api.ConditionReconciling)
+}
+
+// showLogs also takes a Pod that seems pending once all is over: the kubelet reports later than the runner.
+func (f *follower) showLogs(object *api.Terraform, over bool) {
+	pods, err := runPods(f.Call, object)
+	for _, pod := range pods {
+		if f.shown[pod.UID] || !started(pod) && !over {
+			continue
+		}
+		for tries := 12; ; tries-- {
+			if err = copyLog(f.Call, pod, true); !apierrors.IsBadRequest(err) || tries == 0 || blocked(object) || !f.Here().Pause(f, pollInterval) {
+				break
+			}
+		}
+		f.shown[pod.UID] = true
+	}
+	if apierrors.IsForbidden(err) {
+		f.Note("you may not read the logs of Pods here, so only the result is shown")
+	}
+}
+
+// conclude prints where the object stands. It fails unless that is Ready, or a plan that waits for its approval.
+func conclude(c *cli.Call, name string, object *api.Terraform) error {
+	if object == nil {
+		c.Printf("%s has been deleted\n", name)
+		return nil
+	}
+	ready := cli.Ready(object)
+	c.Printf("%s: %s\n", c.Paint(cli.ColourOf(ready.Status), name+" is "+map[bool]string{true: "Ready", false: "not Ready"}[ready.Status == metav1.ConditionTrue]), ready.Message)
+	if ready.Status == metav1.ConditionTrue || ready.Reason == api.ReasonPlannedWithChanges {
+		return nil
+	}
+	return cli.ErrShown
+}

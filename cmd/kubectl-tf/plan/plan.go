@@ -1,0 +1,138 @@
+// Package plan is the verb that shows a pending plan.
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/cmd/kubectl-tf/cli"
+	"terrahook/tfrun/storage"
+	"terrahook/tfrun/terraform"
+)
+
+// Command returns the verb.
+func Command(plugin cli.Plugin) *cobra.Command {
+	return plugin.Verb(&cobra.Command{
+		Use:   "plan NAME",
+		Short: "Show the pending plan, and what it does to the outputs Secret",
+		Long: `Show the pending plan in full, and the keys of the outputs Secret that it adds, changes and removes.
+If you may not read Secrets, outputs are shown by name only.
+
+It exits 1 if no plan is pending.`,
+		Example: `  kubectl tf plan database
+  kubectl tf plan database -o json | jq .secretKeys`,
+		Args: cobra.ExactArgs(1),
+	}, func(c *cli.Call) error {
+		object, err := c.Object()
+		if err != nil {
+			return err
+		}
+		return Show(c, object)
+	}, "json", "yaml")
+}
+
+// Show prints the plan that the object's status describes.
+func Show(c *cli.Call, object *api.Terraform) error {
+	plan := object.Status.Plan
+	if plan.Summary == nil {
+		return cli.Failure(fmt.Errorf("%s has no pending plan: %s", object.Name, cli.Ready(object).Message))
+	}
+	text, err := readText(c, object)
+	if err != nil {
+		return err
+	}
+	if c.Format != "" {
+		return c.Print(struct {
+			api.PlanStatus
+			Revision string `json:"revision"`
+			Text     string `json:"text,omitempty"`
+		}{plan, object.Status.LastPlannedRevision, text})
+	}
+	c.Printf("%s\n\n", c.Paint(cli.Bold, strings.TrimSpace(plan.Pending+" at "+cli.ShortRevision(object.Status.LastPlannedRevision))))
+	if text == "" {
+		text = fmt.Sprintf("Plan: %d to add, %d to change, %d to destroy.\n", plan.Summary.Add, plan.Summary.Change, plan.Summary.Destroy)
+	}
+	PrintText(c.Console, text)
+	PrintSecretKeys(c.Console, object)
+	return nil
+}
+
+// readText returns as much of the plan as the user may read.
+func readText(c *cli.Call, object *api.Terraform) (string, error) {
+	text, err := SavedText(c, c.Here(), object)
+	if !apierrors.IsForbidden(err) {
+		return text, err
+	}
+	var readable corev1.ConfigMap
+	if name := object.Status.PlanConfigMapName; name != "" && c.Here().Get(c, storage.ConfigMaps, name, &readable) == nil {
+		c.Note("you may not read Secrets here, so outputs are shown by name only")
+		_, text, _ = strings.Cut(readable.Data[storage.ReadablePlanKey], "\n\n") // Its heading repeats ours.
+		return text, nil
+	}
+	c.Note("you may not read Secrets here, and the plan is in no ConfigMap that you can read, so only its summary is shown")
+	return "", nil
+}
+
+// SavedText returns the whole text of the plan that the object's status describes.
+func SavedText(ctx context.Context, namespace storage.Namespace, object *api.Terraform) (string, error) {
+	record, err := namespace.ReadRecord(ctx, object)
+	if err != nil {
+		return "", err
+	}
+	// Showing another plan's text under this ID would have it approved unseen.
+	if id := object.Status.Plan.Pending; !record.Plan.Pending() || id != "" && record.Plan.ID != id {
+		return "", cli.Failure(errors.New("the plan has just been applied or replaced; look again"))
+	}
+	bundle, err := namespace.LoadChunks(ctx, &record.Plan.Saved.Chunks)
+	if errors.Is(err, storage.ErrDamaged) {
+		return "", cli.Failure(fmt.Errorf("the saved plan can't be read, because %w; make it again with kubectl tf reconcile", err))
+	}
+	if err != nil {
+		return "", err
+	}
+	return terraform.BundleText(bundle)
+}
+
+var (
+	action  = regexp.MustCompile(`^ *(-/\+|\+/-|[-+~#]) `)
+	colours = map[string]cli.Colour{"+": cli.Green, "-": cli.Red, "-/+": cli.Red, "+/-": cli.Red, "~": cli.Yellow, "#": cli.Bold}
+)
+
+// PrintText prints a plan's text, each line in the colour of its action.
+func PrintText(console cli.Console, text string) {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSuffix(line, "\n")
+		if found := action.FindStringSubmatch(line); found != nil {
+			line = console.Paint(colours[found[1]], line)
+		}
+		console.Printf("%s\n", line)
+	}
+}
+
+// PrintSecretKeys prints what the pending plan does to the outputs Secret.
+func PrintSecretKeys(console cli.Console, object *api.Terraform) {
+	keys, secret := object.Status.Plan.SecretKeys, object.Spec.WriteOutputsToSecret
+	if keys == nil || secret == nil {
+		return
+	}
+	var lines strings.Builder
+	for i, group := range [][]string{keys.Added, keys.Changed, keys.Removed} {
+		for _, key := range group {
+			fmt.Fprintf(&lines, "  %c %s\n", "+~-"[i], key)
+		}
+	}
+	if lines.Len() == 0 {
+		console.Printf("\nNo key of Secret %s changes.\n", secret.Name)
+		return
+	}
+	console.Printf("\nKeys of Secret %s:\n", secret.Name)
+	PrintText(console, lines.String())
+}

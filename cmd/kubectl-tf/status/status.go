@@ -1,0 +1,153 @@
+// Package status is the verb that says where objects stand.
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/cmd/kubectl-tf/cli"
+)
+
+// Command returns the verb.
+func Command(plugin cli.Plugin) *cobra.Command {
+	return plugin.Verb(cli.AcrossNamespaces(&cobra.Command{
+		Use:   "status [NAME]",
+		Short: "Show where an object stands, and what to do next",
+		Long:  "Show an object's state, revision, pending plan, outputs and last runs, and what to do next. With no name, list the objects.\n\nWith a name, it exits 1 unless the object is Ready.",
+		Example: `  kubectl tf status database
+  kubectl tf status -A`,
+		Args: cobra.MaximumNArgs(1),
+	}), run, "json", "yaml")
+}
+
+func run(c *cli.Call) error {
+	if len(c.Args) == 0 {
+		return list(c)
+	}
+	object, err := c.Object()
+	if err != nil {
+		return err
+	}
+	if c.Format != "" {
+		err = c.Print(object)
+	} else {
+		describe(c, object)
+	}
+	if err == nil && cli.Ready(object).Status != metav1.ConditionTrue {
+		return cli.ErrShown
+	}
+	return err
+}
+
+func list(c *cli.Call) error {
+	objects, err := c.Objects()
+	switch {
+	case err != nil:
+		return err
+	case c.Format != "":
+		return c.Print(map[string]any{"apiVersion": "v1", "kind": "List", "items": objects})
+	case len(objects) == 0:
+		c.Note("there is no Terraform object here")
+		return nil
+	}
+	first := 1
+	if c.AllNamespaces {
+		first = 0
+	}
+	rows := []cli.Row{{Cells: []string{"NAMESPACE", "NAME", "READY", "REASON", "PLAN", "REVISION", "AGE"}[first:]}}
+	for _, object := range objects {
+		ready := cli.Ready(object)
+		rows = append(rows, cli.Row{Colour: cli.ColourOf(ready.Status), Cells: []string{
+			object.Namespace, object.Name, string(ready.Status), ready.Reason, cmp.Or(object.Status.Plan.Pending, "-"),
+			cmp.Or(cli.ShortRevision(object.Status.LastAppliedRevision), "-"), age(c, object.CreationTimestamp),
+		}[first:]})
+	}
+	c.Table("", rows)
+	return nil
+}
+
+func describe(c *cli.Call, object *api.Terraform) {
+	status, ready := &object.Status, cli.Ready(object)
+	field := func(label, text string) {
+		if text != "" {
+			c.Printf("%-10s %s\n", label+":", strings.ReplaceAll(text, "\n", "\n           "))
+		}
+	}
+	field("Name", object.Namespace+"/"+object.Name)
+	field("Ready", c.Paint(cli.ColourOf(ready.Status), fmt.Sprintf("%s (%s)", ready.Status, ready.Reason))+"\n"+ready.Message)
+	if object.Spec.Suspend {
+		field("Suspended", "yes")
+	}
+	field("Applied", cli.ShortRevision(status.LastAppliedRevision))
+	if plan := status.Plan; plan.Summary != nil {
+		field("Plan", fmt.Sprintf("%s at %s: %s", cmp.Or(plan.Pending, "drift"), cli.ShortRevision(status.LastPlannedRevision), summary(plan.Summary)))
+	}
+	field("Outputs", strings.Join(status.AvailableOutputs, ", "))
+	if status.OutputsSecret != nil {
+		field("Secret", status.OutputsSecret.Name)
+	}
+	field("State", status.StateSecretName)
+	field("Program", status.Binary)
+	if len(status.History) > 0 {
+		c.Printf("Runs:\n")
+		c.Table("  ", history(c, status.History))
+	}
+	field("Next", next(object, ready))
+}
+
+func history(c *cli.Call, runs []api.RunSummary) (rows []cli.Row) {
+	for _, run := range runs {
+		row := cli.Row{Cells: []string{age(c, run.FinishedAt) + " ago", run.Reason, run.Plan + ": " + summary(run.Summary)}}
+		if run.Message != "" {
+			row.Colour, row.Cells[2] = cli.Red, run.Message
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// next returns the commands that move the object on. For the rest, the Ready message tells.
+func next(object *api.Terraform, ready metav1.Condition) string {
+	verb := func(verb string) string {
+		return fmt.Sprintf("kubectl tf %s -n %s %s", verb, object.Namespace, object.Name)
+	}
+	status := &object.Status
+	switch {
+	case status.ObservedGeneration == 0:
+		return "kubectl tf doctor -n " + object.Namespace
+	case object.Spec.Suspend:
+		return verb("resume")
+	case status.Lock.Pending != "":
+		return verb("unlock") + ", if the lock's holder is dead"
+	case len(status.WaitingFor) > 0 && ready.Reason == api.ReasonDependencyNotReady:
+		return fmt.Sprintf("kubectl tf status -n %s %s", object.Namespace, status.WaitingFor[len(status.WaitingFor)-1])
+	case status.Plan.Summary != nil && object.Spec.NeverApplies():
+		return verb("plan")
+	case ready.Reason == api.ReasonPlannedWithChanges || ready.Reason == api.ReasonDriftDetected:
+		return verb("approve")
+	case ready.Status == metav1.ConditionTrue:
+		return "nothing"
+	case ready.Reason == api.ReasonProgressing || ready.Reason == api.ReasonDeleting:
+		return verb("logs -f")
+	case status.ReconciliationFailures > 0:
+		return verb("logs") + "\n" + verb("reconcile --wait") + ", to retry at once"
+	}
+	return "do as the Ready message says"
+}
+
+func summary(s *api.PlanSummary) string {
+	if s == nil {
+		return ""
+	}
+	return fmt.Sprintf("%d to add, %d to change, %d to destroy", s.Add, s.Change, s.Destroy)
+}
+
+func age(c *cli.Call, since metav1.Time) string {
+	return duration.HumanDuration(c.Now().Sub(since.Time))
+}
