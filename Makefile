@@ -9,7 +9,7 @@ CONTROLLER_GEN := .tools/controller-gen-v0.21.0/controller-gen
 IMAGE   ?= terrahook:local
 BUILDER ?= $(if $(shell command -v buildah),buildah,docker)
 
-.PHONY: build demo test generate verify image e2e-up e2e e2e-down record-requests
+.PHONY: build demo test bench-limits generate verify image e2e-up e2e e2e-down record-requests
 
 build:
 	go build -o bin/ ./cmd/terrahook ./cmd/tfrun ./cmd/kubectl-tf
@@ -21,6 +21,17 @@ demo: build
 # the programs that tests start depend on.
 test:
 	$(if $(RACE),CGO_ENABLED=1) $(WITH) go test -count=1 $(if $(RACE),-race) $(TESTFLAGS) ./...
+
+# Growth up to each limit, then the refusal far past it, with each process's memory capped. BENCH
+# picks benchmarks by name, and the fastest of COUNT runs counts. docs/limits.md has the figures.
+BENCH ?= Limit
+COUNT ?= 1
+bench-limits: SHELL := bash
+bench-limits: .SHELLFLAGS := -o pipefail -c
+bench-limits:
+	$(WITH) git -- go test -p 1 -timeout 30m -run '^$$' -bench '$(BENCH)' -benchmem -benchtime 500ms -count $(COUNT) \
+		-exec "prlimit --data=$$((512 << 20))" \
+		./server ./cmd/kubectl-tf/manifest ./hooks ./tfrun/terraform ./tfrun/mask ./tfrun/source | deploy/scripts/bench-ratios
 
 generate: $(CONTROLLER_GEN)
 	deploy/scripts/generate-crd $(CONTROLLER_GEN) >.tools/crd.yaml

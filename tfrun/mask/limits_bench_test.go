@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"terrahook/testdata/cputime"
 )
 
 // The values fill a job, and the text is as long as the largest saved plan. Both grow together, so a
@@ -22,7 +24,7 @@ func BenchmarkLimitMask(b *testing.B) {
 				}
 				const line = `      + arn = "arn:aws:ec2:eu-west-1:123456789012:subnet/subnet-0a1b2c3d"` + "\n"
 				plan := strings.Repeat(line, quarters<<23/len(line)) + values[0]
-				for b.Loop() {
+				for range cputime.Loop(b) {
 					var masker Masker
 					for _, value := range values {
 						masker.Add(value)

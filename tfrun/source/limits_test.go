@@ -77,21 +77,24 @@ func expectNothingWritten(t *testing.T, dir string) {
 // commitCopies commits copies² files of one size, which Git stores as three small objects.
 func commitCopies(t *testing.T, repo *gittest.Repo, copies, size int) string {
 	repo.Commit(files{"file": strings.Repeat("x", size)})
-	object, kind := repo.Git("rev-parse", "HEAD:file"), "100644 blob"
-	for range 2 {
-		var listing strings.Builder
-		for n := range copies {
-			fmt.Fprintf(&listing, "%s %s\t%d\n", kind, object, n)
-		}
-		mktree := exec.Command("git", "-C", repo.Dir, "mktree")
-		mktree.Stdin = strings.NewReader(listing.String())
-		tree, err := mktree.Output()
-		must(t, err)
-		object, kind = strings.TrimSpace(string(tree)), "040000 tree"
-	}
+	folder := makeTree(t, repo, copies, "100644 blob "+repo.Git("rev-parse", "HEAD:file"))
+	object := makeTree(t, repo, copies, "040000 tree "+folder)
 	commit := repo.Git("commit-tree", "-m", "copies", object)
 	repo.Git("update-ref", "HEAD", commit)
 	return commit
+}
+
+// makeTree stores a tree that has one entry, given as mode, type and hash, under the names 0, 1, 2 and so on.
+func makeTree(t testing.TB, repo *gittest.Repo, copies int, entry string) string {
+	var listing strings.Builder
+	for n := range copies {
+		fmt.Fprintf(&listing, "%s\t%d\n", entry, n)
+	}
+	mktree := exec.Command("git", "-C", repo.Dir, "mktree")
+	mktree.Stdin = strings.NewReader(listing.String())
+	tree, err := mktree.Output()
+	must(t, err)
+	return strings.TrimSpace(string(tree))
 }
 
 func TestALargeCommitIsRefusedBeforeItIsWritten(t *testing.T) {
