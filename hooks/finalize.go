@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "terrahook/api/v1alpha1"
@@ -18,6 +19,7 @@ import (
 var finalizeRules = []rule{
 	terraformMayBeRunning,
 	dependantsExist,
+	runMayBeUnseen,
 	destroyNotWanted,
 	namespaceEnding,
 	otherWorkspaceRemains,
@@ -103,6 +105,20 @@ func (s *snapshot) outputsLost() bool {
 		return false
 	}
 	return decide(s, syncRules).start == job.KindPlan
+}
+
+// A run that was asked for just before the deletion can be at work before any cache shows it. Status
+// only ever makes this wait longer, so it may be wrong.
+func runMayBeUnseen(s *snapshot) (step, bool) {
+	const message = "Deletion waits a moment, in case a run has just started"
+	if len(s.attempts.current) > 0 || s.now.Sub(s.object.DeletionTimestamp.Time) >= cacheLag {
+		return step{}, false
+	}
+	ready := meta.FindStatusCondition(s.object.Status.Conditions, api.ConditionReady)
+	announced := ready != nil && (ready.Reason == api.ReasonProgressing || ready.Message == message)
+	// Routine runs and retries leave the Ready condition as it is.
+	due := !s.object.Spec.Suspend && (s.failure == nil && s.due(s.planAt()) || s.failure != nil && s.due(s.retryAt()))
+	return step{blocked: progressing(api.ReasonDeleting, message), until: s.object.DeletionTimestamp.Add(cacheLag)}, announced || due
 }
 
 func destroyNotWanted(s *snapshot) (step, bool) {

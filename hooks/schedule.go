@@ -80,7 +80,7 @@ func (s *snapshot) jittered(period time.Duration) time.Duration {
 
 func (s *snapshot) resyncAfter(next step) time.Duration {
 	switch {
-	case next.blocked != nil && next.start == "":
+	case next.blocked != nil && next.start == "" && next.until.IsZero():
 		return patientRecheck
 	case next.until.IsZero():
 		return recheck
