@@ -55,8 +55,8 @@ func Evicted(pod *corev1.Pod) bool {
 
 // The ways out of two failures that either the hook or the runner may be the one to see.
 const (
-	EvictedAdvice     = "Pod %s was evicted; if that recurs, give it requests or a priority in spec.runner.podTemplate"
-	OutOfMemoryAdvice = "Pod %s ran out of memory; raise the limit in spec.runner.podTemplate.spec.resources"
+	EvictedAdvice     = "the Pod %s was evicted; if that recurs, give it requests or a priority in spec.runner.podTemplate"
+	OutOfMemoryAdvice = "the Pod %s ran out of memory; raise the limit in spec.runner.podTemplate.spec.resources"
 )
 
 // Executing reports whether a Pod's runner is known to have started, and not to have ended.
