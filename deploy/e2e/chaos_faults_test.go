@@ -92,11 +92,11 @@ func (c *chaos) applyingPods(hung bool) (names []string) {
 }
 
 func (c *chaos) killHungPod() bool {
-	if !c.awaitsHang {
-		c.witness.hangOne()
+	if c.deleteOne(pods, c.applyingPods(true), byForce) {
+		return true
 	}
-	c.awaitsHang = !c.deleteOne(pods, c.applyingPods(true), byForce)
-	return !c.awaitsHang
+	c.witness.hangOne(c.livePods)
+	return false
 }
 
 func (c *chaos) secretNames(selector string) (names []string) {

@@ -45,10 +45,9 @@ type chaos struct {
 	// approved holds the edition that each approved plan was for.
 	approved map[string]edition
 	// withheld holds the editions whose plan was seen to wait, and was left waiting.
-	withheld   map[edition]bool
-	struck     map[string]int
-	awaitsHang bool
-	diary      []string
+	withheld map[edition]bool
+	struck   map[string]int
+	diary    []string
 }
 
 // It restarts the controller, so it is not parallel: no other test runs meanwhile.
@@ -74,6 +73,30 @@ func TestChaos(t *testing.T) {
 	c.awaitConvergence()
 	ns.expectNoLock()
 	c.expectOrderlyApplies()
+}
+
+// Two objects that report under one name do what the chaos test must never see of one.
+func TestWitnessSeesOverlapAndReusedApproval(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	c := &chaos{ns: ns, witness: ns.newApplyWitness(), manual: map[string]bool{"app": true}, approved: map[string]edition{"only": {"app", 1}}}
+	start := func(name string) *object {
+		return ns.terraform(name, inline(c.witness.module("app")), eventsOnly+`
+			vars: [{name: release, value: "1"}]`)
+	}
+	c.witness.hangOne(c.livePods)
+	start("first")
+	ns.await("an apply that hangs", func() error {
+		if len(c.applyingPods(true)) == 0 {
+			return errors.New("there is none")
+		}
+		return nil
+	})
+	defer ns.kubectl("delete", "pod", c.applyingPods(true)[0], "--force", "--grace-period=0")
+	start("second").awaitReady()
+	if overlaps, unapproved := c.witness.overlaps(), c.unapproved(); len(overlaps) != 1 || len(unapproved) != 1 {
+		t.Errorf("want one of each, got the overlaps %v and the unapproved applies %+v", overlaps, unapproved)
+	}
 }
 
 func (c *chaos) create(i int) {
@@ -172,20 +195,31 @@ func (c *chaos) awaitConvergence() {
 	})
 }
 
-func (c *chaos) expectOrderlyApplies() {
-	t, last, approvals := c.ns.t, map[string]sighting{}, map[edition]int{}
+// unapproved returns the applies that needed an approval, and had none of their own.
+func (c *chaos) unapproved() (found []sighting) {
+	unused := map[edition]int{}
 	for _, approved := range c.approved {
-		approvals[approved]++
+		unused[approved]++
 	}
 	for _, seen := range c.witness.seen() {
-		if before, found := last[seen.object]; found && (before.end.IsZero() || before.end.After(seen.start)) {
-			t.Errorf("two applies overlap:\n%+v\n%+v", before, seen)
-		}
-		last[seen.object] = seen
 		applied := edition{seen.object, seen.version}
-		if approvals[applied]--; c.manual[seen.object] && approvals[applied] < 0 {
-			t.Errorf("an apply had no approval of its own: %+v", seen)
+		if unused[applied]--; c.manual[seen.object] && unused[applied] < 0 {
+			found = append(found, seen)
 		}
+	}
+	return found
+}
+
+func (c *chaos) expectOrderlyApplies() {
+	t, last := c.ns.t, map[string]sighting{}
+	for _, pair := range c.witness.overlaps() {
+		t.Errorf("two applies overlap: %s", pair)
+	}
+	for _, seen := range c.unapproved() {
+		t.Errorf("an apply had no approval of its own: %+v", seen)
+	}
+	for _, seen := range c.witness.seen() {
+		last[seen.object] = seen
 	}
 	for _, name := range c.names {
 		if last[name].version != c.versions[name] {

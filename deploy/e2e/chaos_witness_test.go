@@ -29,15 +29,19 @@ type applyWitness struct {
 	mutex     sync.Mutex
 	sightings []*sighting
 	hangNext  bool
+	// toldToHang is the last Pod that was.
+	toldToHang string
 }
 
 func (ns *namespace) newApplyWitness() *applyWitness {
 	w, routes := &applyWitness{}, http.NewServeMux()
-	routes.HandleFunc("/hang", func(response http.ResponseWriter, _ *http.Request) {
+	routes.HandleFunc("/hang", func(response http.ResponseWriter, request *http.Request) {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
 		_, _ = fmt.Fprint(response, w.hangNext)
-		w.hangNext = false
+		if w.hangNext {
+			w.hangNext, w.toldToHang = false, request.FormValue("pod")
+		}
 	})
 	routes.HandleFunc("/apply", func(_ http.ResponseWriter, request *http.Request) {
 		version, _ := strconv.Atoi(request.FormValue("version"))
@@ -72,7 +76,7 @@ resource "terraform_data" "release" {
   triggers_replace = var.release
   provisioner "local-exec" {
     command = <<-SCRIPT
-      hung=$(curl -fsS %[2]s/hang)
+      hung=$(curl -fsS -d "pod=$(uname -n)" %[2]s/hang)
       [ "$hung" != true ] || %[3]s
       exec curl -fsS -d "object=%[1]s&version=${var.release}&pod=$(uname -n)&hung=$hung" %[2]s/apply
     SCRIPT
@@ -83,10 +87,11 @@ output "release" { value = terraform_data.release.output }
 `, object, w.url, hangTerraform)
 }
 
-func (w *applyWitness) hangOne() {
+// hangOne makes the next apply hang, unless the last one to hang is in a Pod that still lives.
+func (w *applyWitness) hangOne(livePods func() []string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.hangNext = true
+	w.hangNext = !slices.Contains(livePods(), w.toldToHang)
 }
 
 // seen returns the applies so far, in the order in which they began.
@@ -101,4 +106,16 @@ func (w *applyWitness) seen() (sightings []sighting) {
 
 func (w *applyWitness) underway(hung bool) []sighting {
 	return slices.DeleteFunc(w.seen(), func(seen sighting) bool { return !seen.end.IsZero() || seen.hung != hung })
+}
+
+// overlaps describes each apply that began before the last one of its object had ended.
+func (w *applyWitness) overlaps() (found []string) {
+	last := map[string]sighting{}
+	for _, seen := range w.seen() {
+		if before, exists := last[seen.object]; exists && (before.end.IsZero() || before.end.After(seen.start)) {
+			found = append(found, fmt.Sprintf("%+v and %+v", before, seen))
+		}
+		last[seen.object] = seen
+	}
+	return found
 }

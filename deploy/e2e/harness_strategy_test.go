@@ -51,6 +51,7 @@ var independentOfStrategy = []func(*testing.T){
 	TestTimedOutRunSavesItsState,
 	TestTwoObjectsOnOneStateName,
 	TestUnschedulablePodGivesWayToTheCorrectedSpec,
+	TestWitnessSeesOverlapAndReusedApproval,
 }
 
 func abridge() error {

@@ -62,7 +62,7 @@ func (o *object) patch(spec string) {
 	o.ns.kubectl("patch", "terraform", o.name, "--type=merge", "-p", fmt.Sprintf(`{"spec": %s}`, fields))
 }
 
-// retry lets the retry come that eventsOnly holds back. Unlike reconcile, it asks for no run.
+// retry lets the retries come that eventsOnly holds back.
 func (o *object) retry() {
 	o.ns.t.Helper()
 	o.patch(`{retryInterval: 1s, retryStrategy: StaticInterval}`)
