@@ -83,6 +83,11 @@ func needsTestCluster(t *testing.T, what string) {
 // withEachBinary runs test in parallel with tofu and with terraform, each in a namespace of its own.
 func withEachBinary(t *testing.T, test func(t *testing.T, ns *namespace)) {
 	t.Parallel()
+	aloneWithEachBinary(t, test)
+}
+
+// aloneWithEachBinary does so while no other test runs.
+func aloneWithEachBinary(t *testing.T, test func(t *testing.T, ns *namespace)) {
 	for _, binary := range []v1alpha1.Binary{v1alpha1.BinaryTofu, v1alpha1.BinaryTerraform} {
 		t.Run(string(binary), func(t *testing.T) {
 			t.Parallel()

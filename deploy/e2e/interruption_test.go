@@ -40,8 +40,9 @@ func TestEvictedPodSavesItsState(t *testing.T) {
 	expectRetryCarriesOn(app, gate, steps)
 }
 
+// Alone, since beside other tests it takes a far longer timeout to reach the gate.
 func TestTimedOutRunSavesItsState(t *testing.T) {
-	withEachBinary(t, func(t *testing.T, ns *namespace) {
+	aloneWithEachBinary(t, func(t *testing.T, ns *namespace) {
 		steps, gate := ns.newWitness(), ns.newGate()
 		timeout := 10 * time.Second
 		app := ns.terraform("app", inline(gate.after(steps)), eventsOnly+`

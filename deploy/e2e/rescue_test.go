@@ -19,8 +19,8 @@ import (
 
 const keptStates = v1alpha1.RoleLabel + "=unsaved-state"
 
+// Not parallel: beside other tests on two cores, a run on this state can outlast patience.
 func TestRefusedStateIsKeptUntilItCanBePushed(t *testing.T) {
-	t.Parallel()
 	ns := newNamespace(t)
 	ns.binary = v1alpha1.BinaryTofu // It can't save more than 1 MiB, compressed.
 	steps, repo := ns.newWitness(), newRepository(t)
