@@ -142,7 +142,9 @@ func conclude(c *cli.Call, name string, object *api.Terraform) error {
 	}
 	ready := cli.Ready(object)
 	c.Printf("%s: %s\n", c.Paint(cli.ColourOf(ready.Status), name+" is "+map[bool]string{true: "Ready", false: "not Ready"}[ready.Status == metav1.ConditionTrue]), ready.Message)
-	if ready.Status == metav1.ConditionTrue || ready.Reason == api.ReasonPlannedWithChanges {
+	// Drift has an ID only if it can be approved.
+	waits := ready.Reason == api.ReasonPlannedWithChanges || ready.Reason == api.ReasonDriftDetected && object.Status.Plan.Pending != ""
+	if ready.Status == metav1.ConditionTrue || waits {
 		return nil
 	}
 	return cli.ErrShown

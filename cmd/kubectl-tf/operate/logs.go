@@ -33,7 +33,9 @@ func logs(c *cli.Call, follow bool) error {
 		if err != nil {
 			return err
 		}
-		starting := len(pods) == 0 && !atRest(object) || len(pods) > 0 && !started(pods[len(pods)-1]) && !job.Ended(pods[len(pods)-1])
+		// Just after kubectl apply, the status does not yet tell whether a run comes.
+		unseen := object.Status.ObservedGeneration != object.Generation
+		starting := unseen || len(pods) == 0 && !atRest(object) || len(pods) > 0 && !started(pods[len(pods)-1]) && !job.Ended(pods[len(pods)-1])
 		if follow && starting && !blocked(object) && c.Here().Pause(c, pollInterval) {
 			continue
 		}
