@@ -96,7 +96,7 @@ func (s *snapshot) capture(kind job.Kind) job.Capture {
 // desiredSecret returns the Secret with a complete and valid set of keys, or else why there is none.
 func (s *snapshot) desiredSecret(wanted *api.OutputsSecret) (*corev1.Secret, publication) {
 	selection, known := outputs.Select(wanted.Outputs), s.record.Outputs
-	if err := cmp.Or(checkMetadata("writeOutputsToSecret", wanted.Labels, wanted.Annotations), selection.CheckKeys(), s.checkOwner(wanted.Name)); err != nil {
+	if err := s.checkWritable(wanted); err != nil {
 		return nil, unwritable(err)
 	}
 	if known == nil {
@@ -123,6 +123,11 @@ func (s *snapshot) desiredSecret(wanted *api.OutputsSecret) (*corev1.Secret, pub
 		return nil, unwritable(outputs.TooLarge(selection, known, copyLimit))
 	}
 	return nil, unwritable(errors.New("the names of the keys and the annotations exceed 255 KiB; list fewer outputs in writeOutputsToSecret.outputs"))
+}
+
+// checkWritable refuses what is wrong whatever the outputs are.
+func (s *snapshot) checkWritable(wanted *api.OutputsSecret) error {
+	return cmp.Or(checkMetadata("writeOutputsToSecret", wanted.Labels, wanted.Annotations), outputs.Select(wanted.Outputs).CheckKeys(), s.checkOwner(wanted.Name))
 }
 
 // awaitDeclaration explains a Secret whose outputs are not all in the state.

@@ -62,7 +62,12 @@ func (s *snapshot) pendingPlan(plan *job.Plan) api.PlanStatus {
 	if s.object.Spec.ApprovePlan != api.ApproveDisable {
 		status.Pending = plan.ID
 	}
-	if wanted := s.object.Spec.WriteOutputsToSecret; wanted != nil {
+	wanted := s.object.Spec.WriteOutputsToSecret
+	if wanted == nil || s.checkWritable(wanted) != nil {
+		return status
+	}
+	// A Secret that can't be written after the apply gets none of the plan's keys.
+	if _, missing := outputs.Select(wanted.Outputs).Missing(plan.Declared); !missing {
 		var current map[string][]byte
 		if observed := s.secrets[wanted.Name]; observed != nil && s.holdsOutputs(observed) {
 			current = ownData(observed)

@@ -17,7 +17,7 @@ const (
 	maxEventMessage = 1024
 )
 
-// emit puts an Event on the object, in the background. A run never fails for want of one.
+// emit puts an Event on the object, in the background. Its message has been masked. A run never fails for want of one.
 func (r *run) emit(ctx context.Context, eventType, reason, message string) {
 	now := metav1.NewTime(r.Now())
 	event := &corev1.Event{
@@ -25,7 +25,7 @@ func (r *run) emit(ctx context.Context, eventType, reason, message string) {
 		InvolvedObject: corev1.ObjectReference{
 			APIVersion: api.APIVersion, Kind: api.Kind, Namespace: r.Namespace.Name, Name: r.job.Owner.Name, UID: r.job.Owner.UID,
 		},
-		Type: eventType, Reason: reason, Message: job.Shorten(r.masker.Hide(message), maxEventMessage),
+		Type: eventType, Reason: reason, Message: job.Shorten(message, maxEventMessage),
 		Source:         corev1.EventSource{Component: job.Container},
 		FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	}

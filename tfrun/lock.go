@@ -62,13 +62,12 @@ func (r *run) whyRelease(ctx context.Context, lock *terraform.LockError) (string
 		return "", nil
 	}
 	var holder corev1.Pod
-	switch err := r.Namespace.Get(ctx, storage.Pods, lock.Host(), &holder); {
-	case apierrors.IsNotFound(err):
-		if !r.Namespace.Pause(ctx, lastBreath) {
-			return "", context.Cause(ctx)
-		}
-	case err != nil || !job.Ended(&holder):
+	if err := r.Namespace.Get(ctx, storage.Pods, lock.Host(), &holder); !apierrors.IsNotFound(err) && (err != nil || !job.Ended(&holder)) {
 		return "", err
+	}
+	// Even a Pod that has ended may only be the namesake of one that was deleted by force.
+	if !r.Namespace.Pause(ctx, lastBreath) {
+		return "", context.Cause(ctx)
 	}
 	return "which Pod " + lock.Host() + " left when it ended", nil
 }

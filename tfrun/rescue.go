@@ -15,30 +15,35 @@ import (
 	"terrahook/tfrun/storage"
 )
 
-const betweenRescues = 10 * time.Second
+const (
+	betweenRescues = 10 * time.Second
+	longestPush    = 2 * time.Minute
+)
 
 // rescue gets a state that the backend has refused out of the Pod. It returns nil if the backend
 // takes it after all. It does not give up: this Pod has the only copy.
 func (r *run) rescue(ctx context.Context, state []byte) error {
 	ctx = context.WithoutCancel(ctx)
+	if r.StateDir != "" {
+		path := filepath.Join(r.StateDir, "errored.tfstate")
+		return during(api.ReasonStateNotSaved, errors.Join(
+			fmt.Errorf("the state could not be saved; move %s over terraform.tfstate", path), os.WriteFile(path, state, 0o600)))
+	}
 	for first := true; ; first = false {
-		pushErr := r.pastLocks(ctx, func() error { return r.terraform.Push(ctx, state) })
-		if pushErr == nil {
-			r.logf("The backend refused the state, and took it at the second try")
-			return nil
-		}
-		if r.StateDir != "" {
-			path := filepath.Join(r.StateDir, "errored.tfstate")
-			return during(api.ReasonStateNotSaved, errors.Join(
-				fmt.Errorf("the state could not be saved; move %s over terraform.tfstate: %w", path, pushErr), os.WriteFile(path, state, 0o600)))
-		}
+		// Secrets first: a backend that hangs could use up the Pod's last seconds.
 		saveErr := r.keep(ctx, state)
+		pushing, cancel := context.WithTimeout(ctx, longestPush)
+		pushErr := r.pastLocks(pushing, func() error { return r.terraform.Push(pushing, state) })
+		cancel()
+		if pushErr == nil {
+			return r.forgetKept(ctx)
+		}
 		if saveErr == nil {
 			return r.notSaved(pushErr)
 		}
 		if first {
 			message := fmt.Sprintf("Neither the backend nor a Secret takes the state, so Pod %s keeps trying. Do not delete it. To take a copy, read %s in it: %s",
-				r.Pod.Name, filepath.Join(r.sourceDir(), r.job.Spec.Path, "errored.tfstate"), errors.Join(pushErr, saveErr))
+				r.Pod.Name, filepath.Join(r.sourceDir(), r.job.Spec.Path, "errored.tfstate"), r.masker.Hide(errors.Join(pushErr, saveErr).Error()))
 			r.logf("Warning: %s", message)
 			r.emit(ctx, corev1.EventTypeWarning, api.ReasonStateNotSaved, message)
 		}
@@ -71,6 +76,14 @@ func (r *run) pushKept(ctx context.Context) error {
 			return r.notSaved(err)
 		}
 		r.logf("Pushed the state that was kept in %s-*", kept.Name)
+	}
+	return r.forgetKept(context.WithoutCancel(ctx))
+}
+
+func (r *run) forgetKept(ctx context.Context) error {
+	kept := r.marker.Unsaved
+	if kept == nil {
+		return nil
 	}
 	r.marker.Unsaved = nil
 	if err := r.marker.Save(ctx); err != nil {

@@ -147,6 +147,12 @@ func (r *run) readJob(ctx context.Context) (*job.Job, error) {
 	return decoded, nil
 }
 
+// logf masks only errors. The rest is ours, and a hole in a revision or a plan's ID would give a value away.
 func (r *run) logf(format string, arguments ...any) {
-	_, _ = fmt.Fprintln(r.Log, r.masker.Hide(fmt.Sprintf(format, arguments...)))
+	for i, argument := range arguments {
+		if err, isError := argument.(error); isError {
+			arguments[i] = r.masker.Hide(err.Error())
+		}
+	}
+	_, _ = fmt.Fprintf(r.Log, format+"\n", arguments...)
 }

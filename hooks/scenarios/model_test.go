@@ -176,10 +176,14 @@ func (m *model) save(state modelState) error {
 func (m *model) Push(_ context.Context, encoded []byte) error {
 	return m.locked(func() error {
 		state := decode[modelState](encoded)
+		if pushed := (modelState{state.Lineage, m.state.Serial, state.Resource, state.Outputs}); same(pushed, m.state) {
+			return nil
+		}
 		if m.refusesState || m.state.Serial > 0 && (state.Lineage != m.state.Lineage || state.Serial < m.state.Serial) {
 			return errors.New("the backend refuses the state")
 		}
 		m.state = *state
+		m.state.Serial++
 		return nil
 	})
 }

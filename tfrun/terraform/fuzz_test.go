@@ -29,6 +29,7 @@ func FuzzCustomBackend(f *testing.F) {
 
 func FuzzState(f *testing.F) {
 	f.Add("A warning\n" + `{"lineage": "l", "outputs": {"a": {"value": [1], "type": ["list", "number"]}, "b": {"value": "x", "type": "string"}}}`)
+	f.Add(`{"outputs": {"a": {}}}`)
 	f.Fuzz(func(t *testing.T, pulled string) {
 		state, err := parseState(pulled)
 		if err != nil {

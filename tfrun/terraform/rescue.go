@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"reflect"
 )
 
 // Terraform leaves the state in this file when the backend refuses it.
@@ -21,5 +22,21 @@ func (s *Session) Push(ctx context.Context, state []byte) error {
 	if err := os.WriteFile(path, state, 0o600); err != nil {
 		return err
 	}
-	return s.plainError(s.tf.StatePush(ctx, path))
+	err := s.tf.StatePush(ctx, path)
+	if err == nil {
+		return nil
+	}
+	// A push raises the serial, so one that went through unnoticed is refused the second time.
+	if pulled, pullErr := s.tf.StatePull(ctx); pullErr == nil && sameState(pulled, string(state)) {
+		return nil
+	}
+	return s.plainError(err)
+}
+
+func sameState(a, b string) bool {
+	var first, second struct {
+		Lineage            string
+		Outputs, Resources any
+	}
+	return decodeState(a, &first) == nil && decodeState(b, &second) == nil && first.Lineage != "" && reflect.DeepEqual(first, second)
 }

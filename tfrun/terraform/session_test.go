@@ -220,3 +220,18 @@ func TestOpenLooksAtTheModuleFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestAStateCanBePushedTwiceAndNotOverANewerOne(t *testing.T) {
+	withEachBinary(t, func(b *bench) {
+		session, _ := b.plan(map[string]string{"main.tf": `output "a" { value = "old" }`})
+		b.apply(session)
+		old, err := os.ReadFile(filepath.Join(b.dir, "terraform.tfstate"))
+		b.check(err)
+		// As a remote backend has it after a push: the same, with a higher serial.
+		b.check(os.WriteFile(filepath.Join(b.dir, "terraform.tfstate"), bytes.Replace(old, []byte(`"serial": `), []byte(`"serial": 9`), 1), 0o600))
+		b.check(session.Push(b.Context(), old))
+		if session.Push(b.Context(), bytes.Replace(old, []byte(`"old"`), []byte(`"other"`), 1)) == nil {
+			b.Error("an older state was pushed over a newer one")
+		}
+	})
+}

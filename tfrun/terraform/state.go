@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -57,9 +58,8 @@ func parseState(pulled string) (*State, error) {
 			Instances []struct{}
 		}
 	}
-	// OpenTofu prints warnings about its configuration before the JSON. No state prints no JSON.
-	if start := strings.Index("\n"+pulled, "\n{"); start >= 0 && json.NewDecoder(strings.NewReader(pulled[start:])).Decode(&file) != nil {
-		return nil, errors.New("the state is not JSON of a format that is known")
+	if err := decodeState(pulled, &file); err != nil {
+		return nil, err
 	}
 	state := &State{Lineage: file.Lineage}
 	for _, resource := range file.Resources {
@@ -68,6 +68,9 @@ func parseState(pulled string) (*State, error) {
 	for _, name := range slices.Sorted(maps.Keys(file.Outputs)) {
 		found := file.Outputs[name]
 		output := job.Output{Name: name, Sensitive: found.Sensitive, Type: compact(found.Type), Value: compact(found.Value)}
+		if len(output.Type) == 0 || len(output.Value) == 0 {
+			return nil, fmt.Errorf("output %s in the state lacks its type or its value; mend the state", name)
+		}
 		if string(output.Value) == "null" {
 			continue
 		}
@@ -79,6 +82,14 @@ func parseState(pulled string) (*State, error) {
 		state.Outputs = append(state.Outputs, output)
 	}
 	return state, nil
+}
+
+func decodeState(pulled string, into any) error {
+	// OpenTofu prints warnings about its configuration before the JSON. No state prints no JSON.
+	if start := strings.Index("\n"+pulled, "\n{"); start >= 0 && json.NewDecoder(strings.NewReader(pulled[start:])).Decode(into) != nil {
+		return errors.New("the state is not JSON of a format that is known")
+	}
+	return nil
 }
 
 // compact takes JSON that has been parsed once.

@@ -49,7 +49,7 @@ type Call struct {
 func (p Plugin) Verb(command *cobra.Command, run func(*Call) error, formats ...string) *cobra.Command {
 	var format string
 	if len(formats) > 0 {
-		command.Flags().StringVarP(&format, "output", "o", "", "print as "+strings.Join(formats, " or "))
+		command.Flags().StringVarP(&format, "output", "o", "", "print in one of these formats: "+strings.Join(formats, ", "))
 		_ = command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	}
 	if command.ValidArgsFunction == nil {
@@ -57,7 +57,7 @@ func (p Plugin) Verb(command *cobra.Command, run func(*Call) error, formats ...s
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if format != "" && !slices.Contains(formats, format) {
-			return fmt.Errorf("-o %s is not known; use %s", format, strings.Join(formats, " or "))
+			return fmt.Errorf("-o %s is not known; use one of %s", format, strings.Join(formats, ", "))
 		}
 		call, err := p.call(command, args)
 		if err != nil {
@@ -66,7 +66,15 @@ func (p Plugin) Verb(command *cobra.Command, run func(*Call) error, formats ...s
 		if call.Format = format; call.AllNamespaces && len(args) > 0 {
 			return errors.New("-A lists every object, so it takes no name")
 		}
-		return run(call)
+		if timeout, _ := command.Flags().GetDuration("timeout"); timeout > 0 {
+			var cancel context.CancelFunc
+			call.Context, cancel = context.WithTimeout(call.Context, timeout)
+			defer cancel()
+		}
+		if err = run(call); err != nil && call.Err() != nil {
+			return Failure(errors.New("stopped waiting; whatever the cluster was asked to do goes on"))
+		}
+		return err
 	}
 	return command
 }
@@ -74,6 +82,12 @@ func (p Plugin) Verb(command *cobra.Command, run func(*Call) error, formats ...s
 // AcrossNamespaces gives a command the flag -A.
 func AcrossNamespaces(command *cobra.Command) *cobra.Command {
 	command.Flags().BoolP("all-namespaces", "A", false, "list the objects of every namespace")
+	return command
+}
+
+// WithTimeout gives a command that waits the flag --timeout.
+func WithTimeout(command *cobra.Command) *cobra.Command {
+	command.Flags().Duration("timeout", 0, "stop waiting after this long, and exit 1; 0s is never")
 	return command
 }
 

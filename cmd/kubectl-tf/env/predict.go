@@ -30,6 +30,8 @@ type variable struct {
 	Via    string `json:"via,omitempty"`
 	Change change `json:"change,omitempty"`
 	Plan   string `json:"plan,omitempty"`
+	// Unverified says that the source can't be read, so it may lack the key.
+	Unverified bool `json:"unverified,omitempty"`
 	// ShadowedBy is the source whose variable of this name the container gets instead.
 	ShadowedBy string `json:"shadowedBy,omitempty"`
 }
@@ -107,6 +109,8 @@ func (c *container) addOne(f *finder, variableName string, kind schema.GroupVers
 		c.require(optional, "%s needs key %s of %s, which %s removes", variableName, keyName, s.title, s.plan)
 	}
 	c.add(variableName, s, keyName)
+	_, known := s.keys[keyName]
+	c.Variables[len(c.Variables)-1].Unverified = !known
 	return nil
 }
 

@@ -64,6 +64,9 @@ func (v *variable) row() cli.Row {
 	if v.Key != "" && !strings.HasSuffix(v.Name, v.Key) {
 		notes = append(notes, "key "+v.Key)
 	}
+	if v.Unverified {
+		notes = append(notes, "not known to exist")
+	}
 	if v.Via != "" {
 		notes = append(notes, "from "+v.Via)
 	}

@@ -144,10 +144,12 @@ type externalSecret struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		Target struct {
-			Name     string `json:"name"`
-			Template struct {
-				MergePolicy string            `json:"mergePolicy"`
-				Data        map[string]string `json:"data"`
+			Name           string `json:"name"`
+			CreationPolicy string `json:"creationPolicy"`
+			Template       struct {
+				MergePolicy  string            `json:"mergePolicy"`
+				Data         map[string]string `json:"data"`
+				TemplateFrom []map[string]any  `json:"templateFrom"`
 			} `json:"template"`
 		} `json:"target"`
 		Data []struct {
@@ -196,6 +198,8 @@ func (e *externalSecret) describe(s *source, secret string, unapplied bool) {
 	for name := range s.keys {
 		if len(e.Spec.DataFrom) > 0 {
 			s.keys[name] = key{via: "dataFrom"}
+		} else if unapplied && len(template.TemplateFrom) == 0 && e.Spec.Target.CreationPolicy != "Merge" {
+			s.keys[name], s.plan = key{change: removed}, "the file" // Unless it is named, below.
 		}
 	}
 	if unapplied && !s.exists {

@@ -34,7 +34,7 @@ func Actions(plugin cli.Plugin) []*cobra.Command {
 		}),
 		verb(plugin, resume, conclude, &cobra.Command{
 			Use: "resume NAME", Short: "Let runs start again", Args: cobra.ExactArgs(1),
-			Long: "Unset spec.suspend." + waitExit, Example: "  kubectl tf resume database --wait",
+			Long: "Unset spec.suspend, and plan now." + waitExit, Example: "  kubectl tf resume database --wait",
 		}),
 		verb(plugin, unlock, conclude, &cobra.Command{
 			Use: "unlock NAME [ID]", Short: "Release the lock that stops an object's runs", Args: cobra.RangeArgs(1, 2),
@@ -46,7 +46,7 @@ func Actions(plugin cli.Plugin) []*cobra.Command {
 
 func verb(plugin cli.Plugin, act action, end func(*cli.Call, string, *api.Terraform) error, command *cobra.Command) *cobra.Command {
 	wait := command.Flags().Bool("wait", false, "follow the run to its end")
-	return plugin.Verb(command, func(c *cli.Call) error {
+	return plugin.Verb(cli.WithTimeout(command), func(c *cli.Call) error {
 		object, err := c.Object()
 		if err != nil {
 			return err
@@ -68,15 +68,20 @@ func reconcile(c *cli.Call, object *api.Terraform) (func(*api.Terraform) bool, e
 	if object.Spec.Suspend {
 		return nil, cli.Failure(fmt.Errorf("%s is suspended; resume it first", object.Name))
 	}
-	token := c.Now().UTC().Format(time.RFC3339Nano)
-	if err := annotate(c, object, api.ReconcileAnnotation, token); err != nil {
+	if err := patch(c, object, map[string]any{"metadata": runRequest(c)}); err != nil {
 		return nil, err
 	}
 	c.Printf("Asked for a run of %s\n", object.Name)
-	return func(now *api.Terraform) bool {
-		// Someone else's later request takes the place of ours.
-		return now.Spec.Suspend || now.Status.LastHandledReconcileAt == now.Annotations[api.ReconcileAnnotation] && atRest(now) && !applying(now)
-	}, nil
+	return requestHandled, nil
+}
+
+func runRequest(c *cli.Call) map[string]any {
+	return map[string]any{"annotations": map[string]string{api.ReconcileAnnotation: c.Now().UTC().Format(time.RFC3339Nano)}}
+}
+
+// Someone else's later request takes the place of ours.
+func requestHandled(object *api.Terraform) bool {
+	return object.Spec.Suspend || object.Status.LastHandledReconcileAt == object.Annotations[api.ReconcileAnnotation] && atRest(object) && !applying(object)
 }
 
 func applying(object *api.Terraform) bool {
@@ -95,11 +100,12 @@ func suspend(c *cli.Call, object *api.Terraform) (func(*api.Terraform) bool, err
 }
 
 func resume(c *cli.Call, object *api.Terraform) (func(*api.Terraform) bool, error) {
-	if err := patch(c, object, map[string]any{"spec": map[string]any{"suspend": nil}}); err != nil {
+	// The plan that is overdue would be a routine one, and status says nothing of those.
+	if err := patch(c, object, map[string]any{"spec": map[string]any{"suspend": nil}, "metadata": runRequest(c)}); err != nil {
 		return nil, err
 	}
 	c.Printf("Resumed %s\n", object.Name)
-	return atRest, nil
+	return requestHandled, nil
 }
 
 func unlock(c *cli.Call, object *api.Terraform) (func(*api.Terraform) bool, error) {

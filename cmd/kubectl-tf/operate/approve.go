@@ -26,7 +26,7 @@ It exits 1 if the plan is not approved, is not the pending one, or is not applie
 		Args: cobra.RangeArgs(1, 2),
 	}
 	command.Flags().BoolVar(&wait, "wait", true, "follow the apply to its end")
-	return plugin.Verb(command, func(c *cli.Call) error { return approve(c, wait) })
+	return plugin.Verb(cli.WithTimeout(command), func(c *cli.Call) error { return approve(c, wait) })
 }
 
 func approve(c *cli.Call, wait bool) error {

@@ -3,7 +3,6 @@ package operate
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -77,6 +76,7 @@ func newFollower(c *cli.Call, object *api.Terraform) *follower {
 
 // until returns the object once it is done, or can't go on by itself. It returns nil if the object is gone.
 func (f *follower) until(done func(*api.Terraform) bool) (*api.Terraform, error) {
+	began := f.Now()
 	for {
 		object, err := f.Object()
 		if apierrors.IsNotFound(err) || err == nil && object.UID != f.before.UID {
@@ -85,15 +85,13 @@ func (f *follower) until(done func(*api.Terraform) bool) (*api.Terraform, error)
 		if err != nil {
 			return nil, err
 		}
-		over := object.Status.ObservedGeneration == object.Generation && (done(object) || blocked(object))
-		if f.showLogs(object, over); over {
+		over := object.Status.ObservedGeneration == object.Generation && (done(object) || blocked(object) && (!podStuck(object) || f.Now().Sub(began) > healingTime))
+		// A run may have ended while its log was shown, so the object is read again after that.
+		if !f.showLogs(object, over) && over {
 			return object, nil
 		}
-		if ready := cli.Ready(object); ready.Status == metav1.ConditionUnknown && slices.Contains(slowWaits, ready.Reason) {
-			f.Note("%s", ready.Message)
-		}
-		if !f.Here().Pause(f, pollInterval) {
-			return nil, cli.Failure(fmt.Errorf("stopped following; %s goes on", object.Name))
+		if noteSlowWait(f.Call, object); !f.Here().Pause(f, pollInterval) {
+			return nil, f.Err()
 		}
 	}
 }
@@ -103,20 +101,35 @@ var (
 	// No run starts for these, whatever is asked for.
 	blockers = []string{
 		api.ReasonInvalidSpec, api.ReasonNotAllowed, api.ReasonRecordUnreadable, api.ReasonInputMissing, api.ReasonInputInvalid,
-		api.ReasonInputsTooLarge, api.ReasonDependencyCycle, api.ReasonServiceAccountMissing, api.ReasonImagePullFailed,
-		api.ReasonPodConfigInvalid, api.ReasonDeletionBlocked, api.ReasonDestroyImpossible,
+		api.ReasonInputsTooLarge, api.ReasonDependencyCycle, api.ReasonDeletionBlocked, api.ReasonDestroyImpossible,
 	}
+	// Kubernetes tries these again by itself, so the cause may be gone already.
+	podTroubles = []string{api.ReasonServiceAccountMissing, api.ReasonImagePullFailed, api.ReasonPodConfigInvalid}
 )
 
-func blocked(object *api.Terraform) bool { return slices.Contains(blockers, cli.Ready(object).Reason) }
+const healingTime = 30 * time.Second
+
+func podStuck(object *api.Terraform) bool {
+	return slices.Contains(podTroubles, cli.Ready(object).Reason)
+}
+
+func blocked(object *api.Terraform) bool {
+	return podStuck(object) || slices.Contains(blockers, cli.Ready(object).Reason)
+}
+
+func noteSlowWait(c *cli.Call, object *api.Terraform) {
+	if ready := cli.Ready(object); podStuck(object) || slices.Contains(slowWaits, ready.Reason) {
+		c.Note("%s", ready.Message)
+	}
+}
 
 // atRest reports whether the controller has done what it can for now.
 func atRest(object *api.Terraform) bool {
 	return cli.Ready(object).Status == metav1.ConditionFalse || !meta.IsStatusConditionTrue(object.Status.Conditions, api.ConditionReconciling)
 }
 
-// showLogs also takes a Pod that seems pending once all is over: the kubelet reports later than the runner.
-func (f *follower) showLogs(object *api.Terraform, over bool) {
+// showLogs reports whether there was a new one. It also takes a Pod that seems pending once all is over: the kubelet reports later than the runner.
+func (f *follower) showLogs(object *api.Terraform, over bool) (found bool) {
 	pods, err := runPods(f.Call, object)
 	for _, pod := range pods {
 		if f.shown[pod.UID] || !started(pod) && !over {
@@ -127,11 +140,12 @@ func (f *follower) showLogs(object *api.Terraform, over bool) {
 				break
 			}
 		}
-		f.shown[pod.UID] = true
+		f.shown[pod.UID], found = true, true
 	}
 	if apierrors.IsForbidden(err) {
 		f.Note("you may not read the logs of Pods here, so only the result is shown")
 	}
+	return found
 }
 
 // conclude prints where the object stands. It fails unless that is Ready, or a plan that waits for its approval.

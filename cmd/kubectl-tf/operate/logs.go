@@ -20,7 +20,7 @@ func Logs(plugin cli.Plugin) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	follow := command.Flags().BoolP("follow", "f", false, "wait for a run that is starting, and follow it to its end")
-	return plugin.Verb(command, func(c *cli.Call) error { return logs(c, *follow) })
+	return plugin.Verb(cli.WithTimeout(command), func(c *cli.Call) error { return logs(c, *follow) })
 }
 
 func logs(c *cli.Call, follow bool) error {
@@ -34,7 +34,10 @@ func logs(c *cli.Call, follow bool) error {
 			return err
 		}
 		starting := len(pods) == 0 && !atRest(object) || len(pods) > 0 && !started(pods[len(pods)-1]) && !job.Ended(pods[len(pods)-1])
-		if follow && starting && !blocked(object) && c.Here().Pause(c, pollInterval) {
+		if follow && starting && !blocked(object) {
+			if noteSlowWait(c, object); !c.Here().Pause(c, pollInterval) {
+				return c.Err()
+			}
 			continue
 		}
 		for _, pod := range slices.Backward(pods) {
