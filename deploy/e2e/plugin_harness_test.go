@@ -17,17 +17,6 @@ import (
 
 var pluginDir = flag.String("plugin-dir", "../../.tools/plugin", "the folder that holds kubectl-tf")
 
-func init() {
-	independentOfStrategy = append(independentOfStrategy,
-		TestPluginBackendReachesTheState,
-		TestPluginDoctorFindsAMissingRunner,
-		TestPluginFollowsAFailingApply,
-		TestPluginPredictsAWorkloadsEnvironment,
-		TestPluginShowsAChangeOfOnlyAnOutput,
-		TestPluginUnlocksJustTheNamedLock,
-	)
-}
-
 // asReviewer is the flag for the user whom addReviewer makes.
 const asReviewer = "--as=reviewer"
 

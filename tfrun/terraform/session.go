@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os/exec"
 	"path/filepath"
+	"sync"
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -47,6 +48,8 @@ type Session struct {
 	fetched fileStamps
 	// sensitive holds, as JSON, the values of sensitive outputs before and after the plan.
 	sensitive []byte
+	// printing is held for each line, since standard output and standard error are read side by side.
+	printing sync.Mutex
 	// restored says that the lock file and the plan come from a bundle.
 	restored bool
 }
@@ -136,5 +139,7 @@ func (s *Session) atLeast(minimum string) bool {
 }
 
 func (s *Session) print(text string) {
+	s.printing.Lock()
+	defer s.printing.Unlock()
 	_, _ = fmt.Fprintln(s.Log, s.Masker.Hide(text))
 }
