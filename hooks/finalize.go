@@ -111,14 +111,15 @@ func (s *snapshot) outputsLost() bool {
 // only ever makes this wait longer, so it may be wrong.
 func runMayBeUnseen(s *snapshot) (step, bool) {
 	const message = "Deletion waits a moment, in case a run has just started"
-	if len(s.attempts.current) > 0 || s.now.Sub(s.object.DeletionTimestamp.Time) >= cacheLag {
+	deleted := s.object.DeletionTimestamp
+	if deleted == nil || len(s.attempts.current) > 0 || s.now.Sub(deleted.Time) >= cacheLag {
 		return step{}, false
 	}
 	ready := meta.FindStatusCondition(s.object.Status.Conditions, api.ConditionReady)
 	announced := ready != nil && (ready.Reason == api.ReasonProgressing || ready.Message == message)
 	// Routine runs and retries leave the Ready condition as it is.
 	due := !s.object.Spec.Suspend && (s.failure == nil && s.due(s.planAt()) || s.failure != nil && s.due(s.retryAt()))
-	return step{blocked: progressing(api.ReasonDeleting, message), until: s.object.DeletionTimestamp.Add(cacheLag)}, announced || due
+	return step{blocked: progressing(api.ReasonDeleting, message), until: deleted.Add(cacheLag)}, announced || due
 }
 
 func destroyNotWanted(s *snapshot) (step, bool) {

@@ -55,3 +55,18 @@ func TestDependantHoldsBackItsDependency(t *testing.T) {
 	ns.kubectl("wait", "--for=delete", "terraform", "network", "--timeout", patience.String())
 	ns.expectResources("tfstate-default-network", 1)
 }
+
+// The destroy plan is empty then, and the state is intact: that is no lost state.
+func TestResourcesRemovedByHandDoNotBlockTheDestroy(t *testing.T) {
+	withEachBinary(t, func(t *testing.T, ns *namespace) {
+		needsTestCluster(t, "its provider mirror")
+		app := ns.terraform("app", inline(settingsMap), `
+			approvePlan: auto
+			destroyResourcesOnDeletion: true
+			vars: [{name: namespace, value: `+ns.name+`}]`)
+		app.awaitReady()
+		ns.kubectl("delete", "configmap", "settings")
+		app.delete()
+		ns.expectResources("tfstate-default-app", 0)
+	})
+}

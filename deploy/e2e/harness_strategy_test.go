@@ -48,6 +48,7 @@ var independentOfStrategy = []func(*testing.T){
 	TestPrivateRepositoryOverHTTPS,
 	TestPrivateRepositoryOverSSH,
 	TestRefusedStateIsKeptUntilItCanBePushed,
+	TestResourcesRemovedByHandDoNotBlockTheDestroy,
 	TestRunPodsUseTheInstalledImage,
 	TestRunStartsOnceItsServiceAccountExists,
 	TestRunStartsOnceTheQuotaHasRoom,
