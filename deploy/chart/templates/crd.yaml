@@ -1,0 +1,13 @@
+{{- /*
+A template, because Helm never upgrades what is in crds/. It is never deleted, because every Terraform
+object would go with it, and some would destroy their infrastructure.
+*/}}
+{{- if .Values.crd.install }}
+{{- $crd := .Files.Get "files/crd.yaml" | fromYaml }}
+{{- if not $crd.spec }}
+{{- fail "files/crd.yaml is not the CRD. It is a symbolic link to deploy/crd: use a whole checkout that keeps links, or the archive from helm package" }}
+{{- end }}
+{{- $_ := set $crd.metadata.annotations "helm.sh/resource-policy" "keep" }}
+{{- $_ := set $crd.metadata.annotations "argocd.argoproj.io/sync-options" "Prune=false,Delete=false" }}
+{{- toYaml $crd }}
+{{- end }}

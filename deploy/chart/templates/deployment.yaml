@@ -1,0 +1,48 @@
+{{- $name := $.Values.name }}
+{{- $existing := $.Values.metacontroller.existing }}
+{{- $annotations := dict "infra.argocd.io/runner-image" $.Values.image "kubectl.kubernetes.io/default-container" "hook" }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "terrahook.metadata" (list $ $name) | nindent 2 }}
+    {{- include "terrahook.podLabels" $ | nindent 4 }}
+spec:
+  replicas: {{ int $.Values.replicas }}
+  selector:
+    matchLabels:
+      {{- include "terrahook.podLabels" $ | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "terrahook.podLabels" $ | nindent 8 }}
+      annotations:
+        {{- $.Values.podAnnotations | default dict | mergeOverwrite $annotations | toYaml | nindent 8 }}
+    spec:
+      {{- if not $existing }}
+      serviceAccountName: {{ $.Values.name | quote }}
+      {{- end }}
+      automountServiceAccountToken: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        {{- if $existing }}
+        fsGroup: 65532
+        {{- end }}
+        seccompProfile: {type: RuntimeDefault}
+      {{- with $.Values.imagePullSecrets }}
+      {{- include "terrahook.pullSecrets" . | nindent 6 }}
+      {{- end }}
+      {{- range $field := list "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
+      {{- with get $.Values $field }}
+      {{ $field }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
+      containers:
+        - {{ include "terrahook.hookContainer" $ | indent 10 | trim }}
+        {{- if not $existing }}
+        - {{ include "terrahook.metacontrollerContainer" (list $ $name) | indent 10 | trim }}
+        {{- end }}
+      volumes:
+        {{- include (ternary "terrahook.hookVolumes" "terrahook.metacontrollerVolumes" $existing) $ | nindent 8 }}

@@ -1,0 +1,60 @@
+# Lines that are commented out show their default. docs/install.md explains each value.
+
+# Of the hook, and of run Pods whose object names none. No image is published: build your own.
+image: terrahook:local
+# Names of Secrets, which must exist in the release's namespace and in each of runnerNamespaces.
+imagePullSecrets: []
+
+# Existing namespaces that get the ServiceAccount tf-runner and its Role.
+runnerNamespaces: []
+
+replicas: 1
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+podAnnotations: {}
+
+hook:
+  # An empty list allows all. A final * matches any rest.
+  allowedImages: []
+  allowedServiceAccounts: []
+  explainRefusals: true
+  logLevel: info
+  extraArgs: []
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+
+metacontroller:
+  existing: false
+
+  # Only for the bundled one. It has no memory limit, as it caches every Secret and Pod of the cluster.
+  # image: ghcr.io/metacontroller/metacontroller:v4.17.2
+  # qps: 100
+  # workers: 5
+  # resources:
+  #   requests: {cpu: 100m, memory: 128Mi}
+
+  # Only for an existing one. You make the Secrets, in the release's namespace.
+  # serviceAccount: {name: metacontroller, namespace: metacontroller}
+  # tlsSecret: terrahook-tls
+  # caSecret: terrahook-ca
+  # tokenSecret: terrahook-token
+
+metrics:
+  service:
+    enabled: false
+  # Needs the Prometheus Operator's CRDs, and brings the Service with it.
+  serviceMonitor:
+    enabled: false
+    # labels: {}
+    # interval: (Prometheus's own)
+
+crd:
+  install: true
+
+# Names the chart's objects. It is part of each Terraform object's finalizer: keep it while any exists.
+name: terrahook
+# A label selector for the Terraform objects that this install serves.
+objectSelector: {}
