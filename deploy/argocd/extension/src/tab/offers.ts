@@ -1,0 +1,73 @@
+import type {ActionName} from '../argocd/actions';
+import {approvablePlan, hasLostState, isApproved} from '../model/state';
+import type {Terraform} from '../model/terraform';
+import {plural} from '../ui/parts';
+import type {PlanText} from './usePlanText';
+
+/** An action that makes sense for the object as it is on screen. */
+export interface Offer {
+  action: ActionName;
+  label: string;
+  icon: string;
+  parameters?: Record<string, string>;
+  /** Why it can't be taken now. */
+  obstacle?: string;
+  /** Asked first. */
+  confirmation?: {question: string; warnings: string[]; answer: string};
+  accepted: string;
+}
+
+/** Differs as soon as the plan or the lock is another. */
+export const identityOf = (offer: Offer) => JSON.stringify([offer.action, offer.parameters]);
+
+/** `replaced` says that the plan took the place of one that the reader may have been about to approve. */
+export function offersFor(object: Terraform, planText: PlanText, replaced: boolean): Offer[] {
+  const plan = approvablePlan(object);
+  const lock = object.status?.lock?.pending;
+  const {suspend} = object.spec;
+  const offers: Offer[] = [];
+  if (plan) offers.push(approval(object, plan, planText, replaced));
+  if (lock) offers.push(unlocking(lock));
+  if (suspend) return [...offers, {action: 'resume', label: 'Resume', icon: 'play', accepted: 'Resumed.'}];
+  return [
+    ...offers,
+    {action: 'plan-again', label: 'Plan again', icon: 'redo', accepted: 'A new plan was asked for.'},
+    {action: 'suspend', label: 'Suspend', icon: 'pause', accepted: 'Suspended.'},
+  ];
+}
+
+function approval(object: Terraform, plan: string, planText: PlanText, replaced: boolean): Offer {
+  const {summary, isDestroyPlan} = object.status?.plan ?? {};
+  const destroyed = summary?.destroy ?? 0;
+  const warnings = [
+    isDestroyPlan && 'It destroys everything that this object manages.',
+    !isDestroyPlan && destroyed > 0 && `It destroys ${plural(destroyed, 'resource')}.`,
+    hasLostState(object) && 'The state is empty but had resources, so it creates everything afresh.',
+    planText.state === 'none' && "Its text can't be shown here.",
+    replaced && 'It replaced another plan while this tab was open.',
+  ].filter(warning => typeof warning === 'string');
+  const answer = isDestroyPlan || destroyed ? 'Yes, apply and destroy' : 'Yes, apply';
+  return {
+    action: 'approve',
+    label: 'Approve plan',
+    icon: 'check',
+    parameters: {plan},
+    obstacle: approvalObstacle(object, planText),
+    confirmation: warnings.length ? {question: `Apply ${plan}?`, warnings, answer} : undefined,
+    accepted: `Approved ${plan}.`,
+  };
+}
+
+function approvalObstacle(object: Terraform, planText: PlanText): string | undefined {
+  if (isApproved(object)) return 'This plan is already approved.';
+  if (planText.state !== 'shown' && planText.state !== 'none') return 'The plan can be approved once its text is shown.';
+}
+
+const unlocking = (lock: string): Offer => ({
+  action: 'unlock',
+  label: 'Unlock state',
+  icon: 'unlock',
+  parameters: {lock},
+  confirmation: {question: `Release lock ${lock}?`, warnings: ['If its holder is still running, two writers can damage the state.'], answer: 'Yes, unlock'},
+  accepted: `The next run releases lock ${lock}.`,
+});

@@ -1,0 +1,76 @@
+import {mayRun, rbacActionOf, refusalOf, runAction, type ActionName} from '../argocd/actions';
+import {hasStatus} from '../argocd/http';
+import type {AppRef} from '../argocd/types';
+import {approvablePlan, isApproved} from '../model/state';
+import type {Terraform} from '../model/terraform';
+import {identityOf, offersFor, type Offer} from './offers';
+import type {PlanText} from './usePlanText';
+
+interface Outcome {
+  tone: 'success' | 'warning' | 'error';
+  text: string;
+}
+
+/** The buttons' state: what is offered, what waits for confirmation, and how the last action ended. */
+export function useActions(app: AppRef, object: Terraform, planText: PlanText, refresh: () => void) {
+  const [asked, setAsked] = React.useState<string>();
+  const [busy, setBusy] = React.useState(false);
+  const [outcome, setOutcome] = React.useState<Outcome>();
+  const offers = useRights(app, offersFor(object, planText, useReplaced(object)));
+  const confirming = offers.find(offer => identityOf(offer) === asked && !offer.obstacle);
+
+  const withdrawn = !!asked && !confirming;
+  React.useEffect(() => {
+    if (!withdrawn) return;
+    setAsked(undefined);
+    setOutcome({tone: 'warning', text: 'What you were asked to confirm has changed, so nothing was sent. Look again.'});
+  }, [withdrawn]);
+
+  async function run(offer: Offer) {
+    setAsked(undefined);
+    setBusy(true);
+    try {
+      await runAction(app, object.metadata, offer.action, offer.parameters);
+      setOutcome({tone: 'success', text: offer.accepted});
+    } catch (thrown) {
+      setOutcome({tone: 'error', text: `${offer.label}: ${hasStatus(thrown, 403) ? missingRight(offer.action) : refusalOf(thrown)}`});
+    }
+    setBusy(false);
+    refresh();
+  }
+
+  function choose(offer: Offer) {
+    if (busy || offer.obstacle) return;
+    setOutcome(undefined);
+    if (offer.confirmation) setAsked(identityOf(offer));
+    else void run(offer);
+  }
+
+  return {offers, confirming, busy, outcome, choose, run, cancel: () => setAsked(undefined)};
+}
+
+const missingRight = (action: ActionName) => `Your Argo CD role lacks ${rbacActionOf(action)}.`;
+
+/** Puts a missing right in the way of each offer. Until Argo CD has answered, the action itself would be refused. */
+function useRights(app: AppRef, offers: Offer[]): Offer[] {
+  const [denied, setDenied] = React.useState<ActionName[]>([]);
+  const offered = offers.map(offer => offer.action).join();
+  React.useEffect(() => {
+    let current = true;
+    const actions = offered.split(',') as ActionName[];
+    void Promise.all(actions.map(action => mayRun(app, action))).then(allowed => current && setDenied(actions.filter((_, i) => !allowed[i])));
+    return () => {
+      current = false;
+    };
+  }, [app, offered]);
+  return offers.map(offer => (denied.includes(offer.action) ? {...offer, obstacle: missingRight(offer.action)} : offer));
+}
+
+/** Whether the pending plan is another than the first that was shown and is still unapproved. */
+function useReplaced(object: Terraform): boolean {
+  const [first, setFirst] = React.useState<string>();
+  const plan = approvablePlan(object);
+  const settled = isApproved(object) || (!!first && first === object.status?.plan?.lastApplied);
+  React.useEffect(() => setFirst(settled ? undefined : (first ?? plan)), [first, plan, settled]);
+  return !!first && !!plan && first !== plan;
+}

@@ -1,0 +1,36 @@
+// Runs in the browser, and treats an extension as Argo CD's page does.
+import React from 'react';
+import ReactDOM from 'react-dom-entry';
+
+window.React = React;
+const container = document.getElementById('app');
+const root = ReactDOM.createRoot?.(container) ?? {render: element => ReactDOM.render(element, container)};
+const h = React.createElement;
+let tab, page, props;
+
+window.extensionsAPI = {
+  registerResourceExtension(component, group, kind) {
+    if (group === 'infra.argocd.io' && kind === 'Terraform') tab = component;
+  },
+  registerSystemLevelExtension(component, title, path) {
+    // Argo CD loses a page that comes before its first render.
+    if (!container.firstChild) return;
+    page = {component, path};
+    draw();
+  },
+};
+
+function draw() {
+  const onPage = page && location.pathname === new URL(`.${page.path}`, document.baseURI).pathname;
+  const content = onPage ? h(page.component) : props && h(tab, props);
+  root.render(h('main', {className: `theme-${window.theme ?? 'light'}`}, content));
+}
+
+window.redraw = async () => {
+  const query = new URLSearchParams(location.search);
+  props = query.get('tab') === 'extension-0' && (await (await fetch(`/props?${new URLSearchParams({path: location.pathname, node: query.get('node')})}`)).json());
+  draw();
+};
+addEventListener('popstate', window.redraw);
+addEventListener('load', window.redraw);
+addEventListener('keydown', event => (window.panelClosed ||= event.key === 'Escape'));
