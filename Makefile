@@ -5,9 +5,14 @@ WITH           := deploy/scripts/with-tools
 CRD            := deploy/crd/infra.argocd.io_terraforms.yaml
 REFERENCE      := docs/api.md
 CONTROLLER_GEN := .tools/controller-gen-v0.21.0/controller-gen
+ARGOCD_FILES   := argocd-cm.yaml values.yaml
+NPM            := $(WITH) node -- npm --prefix deploy/argocd/extension
+NODE_MODULES   := deploy/argocd/extension/node_modules/.package-lock.json
 
 IMAGE   ?= terrahook:local
 BUILDER ?= $(if $(shell command -v buildah),buildah,docker)
+
+CHROMIUM ?= $(shell command -v chromium)
 
 PREFIX  ?= /usr/local
 ARCHIVE  = kubectl-tf_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
@@ -35,8 +40,9 @@ demo: build
 
 # RACE=1 adds the race detector, which needs cgo. Results are not cached, since Go can't see what
 # the programs that tests start depend on.
-test:
+test: $(NODE_MODULES)
 	$(if $(RACE),CGO_ENABLED=1) $(WITH) go test -count=1 $(if $(RACE),-race) $(TESTFLAGS) ./...
+	$(if $(CHROMIUM),$(NPM) test,@echo "SKIPPED: the Argo CD extension's tests, because chromium is not on PATH and CHROMIUM is not set.")
 
 # Growth up to each limit, then the refusal far past it, with each process's memory capped. BENCH
 # picks benchmarks by name, and the fastest of COUNT runs counts. docs/limits.md has the figures.
@@ -49,17 +55,23 @@ bench-limits:
 		-exec "prlimit --data=$$((512 << 20))" \
 		./server ./cmd/kubectl-tf/manifest ./hooks ./tfrun/terraform ./tfrun/mask ./tfrun/source | deploy/scripts/bench-ratios
 
-generate: $(CONTROLLER_GEN)
+generate: $(CONTROLLER_GEN) $(NODE_MODULES)
+	$(NPM) run build
+	for file in $(ARGOCD_FILES); do go run ./deploy/internal/argocdgen deploy/argocd $$file >deploy/argocd/$$file; done
 	deploy/scripts/generate-crd $(CONTROLLER_GEN) >.tools/crd.yaml
 	mv .tools/crd.yaml $(CRD)
 	go run ./deploy/internal/apidoc <$(CRD) >.tools/api.md
 	mv .tools/api.md $(REFERENCE)
 	go test ./cmd/kubectl-tf -run TestTheReferenceIsCurrent -rewrite
 
-verify: $(CONTROLLER_GEN)
+verify: $(CONTROLLER_GEN) $(NODE_MODULES)
 	go vet -tags e2e,record ./...
 	$(WITH) golangci-lint -- golangci-lint run
 	$(WITH) shellcheck -- shellcheck -x .ci/run deploy/scripts/* deploy/e2e/build-image deploy/e2e/build-servers deploy/e2e/run deploy/e2e/up
+	cd deploy/argocd/lua && ../../../$(WITH) selene -- selene --no-summary .
+	$(NPM) run verify
+	@for file in $(ARGOCD_FILES); do go run ./deploy/internal/argocdgen deploy/argocd $$file | cmp - deploy/argocd/$$file || \
+		{ echo "deploy/argocd/$$file is out of date: run make generate"; exit 1; }; done
 	@deploy/scripts/generate-crd $(CONTROLLER_GEN) | diff -u $(CRD) - || { echo "$(CRD) is out of date: run make generate"; exit 1; }
 	@go run ./deploy/internal/apidoc <$(CRD) | diff -u $(REFERENCE) - || { echo "$(REFERENCE) is out of date: run make generate"; exit 1; }
 
@@ -70,8 +82,8 @@ e2e-up:
 	deploy/e2e/up
 
 # RUN picks tests by name. deploy/e2e/run explains the other settings.
-e2e:
-	$(WITH) kubectl git jq oras -- deploy/e2e/run -test.run '$(value RUN)'
+e2e: $(if $(shell command -v argocd),$(NODE_MODULES))
+	$(WITH) kubectl git jq oras helm $(if $(shell command -v argocd),node redis-server) -- deploy/e2e/run -test.run '$(value RUN)'
 
 e2e-down:
 	deploy/e2e/cluster down
@@ -82,3 +94,6 @@ record-requests:
 
 $(CONTROLLER_GEN):
 	GOBIN="$(CURDIR)/$(@D)" go install sigs.k8s.io/controller-tools/cmd/$(subst -v,@v,$(notdir $(@D)))
+
+$(NODE_MODULES): deploy/argocd/extension/package-lock.json
+	$(NPM) ci

@@ -62,6 +62,9 @@ type TerraformStatus struct {
 	// While a dependency is not ready: that dependency, then the one that it waits for, and so on.
 	WaitingFor []string `json:"waitingFor,omitempty"`
 
+	// Whether vars or values hold a null or an integer past 2^53. Argo CD's actions would change those, so they refuse.
+	VariablesNeedExactJSON bool `json:"variablesNeedExactJSON,omitempty"`
+
 	// The last ten runs that did or failed something, newest first.
 	History []RunSummary `json:"history,omitempty"`
 }

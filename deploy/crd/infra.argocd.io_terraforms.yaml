@@ -3332,6 +3332,10 @@ spec:
                 description: The Secret in which the kubernetes backend keeps the
                   state.
                 type: string
+              variablesNeedExactJSON:
+                description: Whether vars or values hold a null or an integer past
+                  2^53. Argo CD's actions would change those, so they refuse.
+                type: boolean
               waitingFor:
                 description: 'While a dependency is not ready: that dependency, then
                   the one that it waits for, and so on.'

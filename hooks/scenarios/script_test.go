@@ -135,6 +135,8 @@ var actions = map[string]func(*script){
 	"apply":  (*script).apply,
 	"patch":  (*script).patch,
 	"delete": (*script).delete,
+	"lock":   (*script).lockState,
+	"action": (*script).runAction,
 	"approve": func(s *script) {
 		id := s.arg("plan", s.object(s.arg("name", "app")).Status.Plan.Pending)
 		s.step.Input = fmt.Sprintf("metadata: {annotations: {%s: %s}}", api.ApproveAnnotation, id)

@@ -32,7 +32,9 @@ var shows = map[string]func(*script) string{
 		maps.DeleteFunc(status, func(field string, _ any) bool { return !s.step.HasArg(field) })
 		return string(value(yaml.Marshal(status)))
 	},
-	"secret": (*script).showSecret,
+	"annotation": func(s *script) string { return s.targets()[0].GetAnnotations()[s.arg("key", "")] },
+	"secret":     (*script).showSecret,
+	"argocd":     (*script).showArgoCD,
 	"objects": func(s *script) string {
 		var lines []string
 		for _, kind := range kinds[1:] {

@@ -1,0 +1,19 @@
+local status = obj.status or {}
+local suspended = obj.spec.suspend == true
+return {
+  ["approve"] = {
+    displayName = "Approve plan",
+    iconClass = "fa fa-fw fa-check",
+    params = { { name = "plan" } },
+    disabled = (status.plan or {}).pending == nil or obj.spec.planOnly == true,
+  },
+  ["plan-again"] = { displayName = "Plan again", iconClass = "fa fa-fw fa-redo", disabled = suspended },
+  ["suspend"] = { displayName = "Suspend", iconClass = "fa fa-fw fa-pause", disabled = suspended },
+  ["resume"] = { displayName = "Resume", iconClass = "fa fa-fw fa-play", disabled = not suspended },
+  ["unlock"] = {
+    displayName = "Unlock state",
+    iconClass = "fa fa-fw fa-unlock",
+    params = { { name = "lock" } },
+    disabled = (status.lock or {}).pending == nil,
+  },
+}
