@@ -47,7 +47,7 @@ func startArgoCD(t *testing.T) *argoCD {
 	}
 	argo := &argoCD{namespace: &namespace{t: t, name: "terrahook-e2e-argocd-" + rand.String(6)}}
 	argo.kubectl("apply", "--server-side", "-f", filepath.Join(filepath.Dir(program), "argocd-crds.yaml"))
-	argo.kubectl("wait", "--for=condition=Established", "crd/applications.argoproj.io", "crd/appprojects.argoproj.io")
+	argo.await("Argo CD's CRDs", argo.serves("applications.argoproj.io,appprojects.argoproj.io"))
 	argo.kubectl("create", "namespace", argo.name)
 	argo.kubectl("create", "clusterrolebinding", argo.name, "--clusterrole=cluster-admin", "--serviceaccount="+argo.name+":default")
 	overlay := writeArgoOverlay(t)
@@ -68,6 +68,10 @@ func startArgoCD(t *testing.T) *argoCD {
 		return err
 	})
 	return argo
+}
+
+func (ns *namespace) serves(resources string) func() error {
+	return func() error { return ns.command("get", resources).Run() }
 }
 
 // writeArgoOverlay returns a folder whose kustomization adds our component, as docs/argocd.md does.
