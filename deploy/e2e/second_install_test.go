@@ -21,12 +21,13 @@ import (
 // An object with this label belongs to the second install, and the default one leaves it alone.
 const secondInstallLabel = "e2e.infra.argocd.io/second-install"
 
-// A secondInstall is deploy/existing-metacontroller with a Metacontroller of its own, all in one
-// test's namespace. Its cluster-wide objects are named like that namespace.
+// A secondInstall has a Metacontroller of its own, and is all in one test's namespace. Its
+// cluster-wide objects are named like that namespace.
 type secondInstall struct{ *namespace }
 
-// Not parallel: a change of its selector restarts the default install's controller.
-func TestInstallUnderAnExistingMetacontroller(t *testing.T) {
+// newSecondInstall makes room for one. Its test can't be parallel: a change of its selector restarts
+// the default install's controller.
+func newSecondInstall(t *testing.T) secondInstall {
 	needsTestCluster(t, "a default install that may be edited")
 	s := secondInstall{newNamespace(t)}
 	s.kubectl("patch", "compositecontroller", "terrahook", "--type=merge", "-p", fmt.Sprintf(
@@ -34,6 +35,19 @@ func TestInstallUnderAnExistingMetacontroller(t *testing.T) {
 	t.Cleanup(func() {
 		s.kubectl("patch", "compositecontroller", "terrahook", "--type=merge", "-p", `{"spec": {"parentResource": {"labelSelector": null}}}`)
 	})
+	t.Cleanup(func() {
+		// After a failure, no controller would be left to take its finalizer off.
+		for _, name := range s.names("", terraforms) {
+			s.dump()
+			_ = s.command("patch", name, "--type=merge", "-p", `{"metadata": {"finalizers": null, "labels": null}}`).Run()
+		}
+		s.kubectl("delete", "compositecontroller,clusterrolebinding,clusterrole", s.name, "--ignore-not-found")
+	})
+	return s
+}
+
+func TestInstallUnderAnExistingMetacontroller(t *testing.T) {
+	s := newSecondInstall(t)
 	oldToken, newToken := rand.Text(), rand.Text()
 	s.putSecret("terrahook-token", map[string]string{"token": oldToken, "accepted": oldToken})
 	s.issueCertificate()
@@ -142,14 +156,6 @@ func (s secondInstall) install() {
 	rendered := s.kubectl("kustomize", overlay)
 	expectText(s.t, rendered, " image: library/terrahook:local\n", "/runner-image: library/terrahook:local\n")
 
-	s.t.Cleanup(func() {
-		// After a failure, no controller would be left to take its finalizer off.
-		for _, name := range s.names("", terraforms) {
-			s.dump()
-			_ = s.command("patch", name, "--type=merge", "-p", `{"metadata": {"finalizers": null, "labels": null}}`).Run()
-		}
-		s.kubectl("delete", "compositecontroller,clusterrolebinding,clusterrole", s.name, "--ignore-not-found")
-	})
 	s.apply(strings.NewReplacer("namespace: terrahook\n", "namespace: "+s.name+"\n", ".terrahook.svc", "."+s.name+".svc").Replace(rendered))
 	image := get[appsv1.Deployment](controllerNamespace(s.t), deployments, "terrahook").Spec.Template.Spec.Containers[1].Image
 	s.apply(fmt.Sprintf(existingMetacontroller, image, *strategy, secondInstallLabel, s.name))
