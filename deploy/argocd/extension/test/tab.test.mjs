@@ -165,6 +165,13 @@ underEachReact(test => {
     assert.equal(await page.getByRole('alert').innerText(), 'Plan again: not now: the object is being deleted');
   });
 
+  test('turns every button off when an action would change the variables', async t => {
+    await open(t, waiting('db', 'plan-main-1', {variablesNeedExactJSON: true}));
+    await t.see('of-plan-main-1');
+    assert.deepEqual(await t.button(/./, {disabled: true}).allInnerTexts(), ['Approve plan', 'Plan again', 'Suspend']);
+    assert.equal(await t.page.getByText('Use kubectl tf, or edit the live manifest.').count(), 1);
+  });
+
   test("follows the log of the object's newest Pod", async t => {
     const {argo, page, see, region, pollUntil} = t;
     argo.pods = [pod('db-9-a', 'db', '2026-01-01T00:00:00Z'), pod('db-10-a', 'db', '2026-01-02T00:00:00Z', 'Progressing'), pod('web-1-a', 'web', '2026-01-03T00:00:00Z')];

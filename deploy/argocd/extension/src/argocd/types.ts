@@ -10,7 +10,7 @@ export interface ResourceRef {
 export interface Application {
   metadata: {name: string; namespace: string};
   spec: {project: string; destination?: {server?: string; name?: string}};
-  status?: {health?: unknown; sync?: unknown; resources?: ResourceRef[]};
+  status?: {health?: unknown; sync?: unknown; resources?: (ResourceRef & {hook?: boolean})[]};
 }
 
 export interface TreeNode extends ResourceRef {

@@ -11,7 +11,7 @@ export function List({title, rows, search}: {title: string; rows: Row[]; search:
   return (
     <Card title={title} aside={<span className="th-detail">{rows.length > limit ? `${limit} of ${rows.length}` : rows.length}</span>}>
       <div className="th-objects">
-        <Table columns={['Object', 'State', 'Plan', 'Outputs', 'Applied']}>
+        <Table columns={['Object', 'Application', 'State', 'Plan', 'Outputs', 'Applied']}>
           {rows.slice(0, limit).map(row => <Item key={row.key} row={row} search={search} />)}
         </Table>
       </div>
@@ -30,10 +30,9 @@ function Item({row, search}: {row: Row; search: string}) {
     <tr>
       <td>
         <a className="th-object" href={row.href} onClick={followInPlace}>{row.name}</a>
-        <div className="th-detail" title={`Namespace ${row.namespace} of cluster ${row.cluster}`}>
-          {row.namespace} · <a href={applicationUrl(row.app)} onClick={followInPlace} aria-label={`Application ${row.app.name}`}>{row.app.name}</a>
-        </div>
+        <div className="th-detail" title={`Namespace ${row.namespace} of cluster ${row.cluster}`}>in {row.namespace}</div>
       </td>
+      <td><a className="th-application" href={applicationUrl(row.app)} onClick={followInPlace}>{row.app.name}</a></td>
       <td>
         <StateBadge state={row.state} />
         <div className="th-detail th-clamp" title={row.message}>{row.message}</div>

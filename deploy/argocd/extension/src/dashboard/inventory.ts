@@ -39,7 +39,8 @@ export async function poll(signal: AbortSignal, onProgress: () => void) {
   holdings = new Map();
   for (const application of applications) {
     const key = `${application.metadata.namespace}/${application.metadata.name}`;
-    const declared = (application.status?.resources ?? []).filter(resource => resource.group === GROUP && resource.kind === KIND);
+    // Argo CD keeps no live state of a sync hook.
+    const declared = (application.status?.resources ?? []).filter(resource => resource.group === GROUP && resource.kind === KIND && !resource.hook);
     if (declared.length) holdings.set(key, {application, declared, reading: known?.get(key)?.reading});
   }
   const queue = due([...holdings.values()]);

@@ -27,7 +27,7 @@ export function adviceFor(object: Terraform): string {
   if (!ready) return 'If this lasts, run kubectl tf doctor.';
   if (blocker) return `See ${blocker}, which must be ready first.`;
   if (state === 'progressing' && isApproved(object)) return 'The plan is approved. Follow the apply in the log below.';
-  if (state === 'progressing' && ready.status === 'True') return 'A change or a request waits for its run.';
+  if (state === 'progressing' && ready.status === 'True') return 'A change or a request is being handled. Follow the log below.';
   return [BY_REASON[ready.reason], retryAdvice(object)].filter(Boolean).join(' ');
 }
 
@@ -36,5 +36,6 @@ function retryAdvice(object: Terraform): string {
   const reconciling = condition(object, 'Reconciling');
   if (stalled?.reason === 'RetriesExhausted') return 'The retries are used up: remove the cause, then plan again.';
   if (stalled) return 'It stays like this until you act.';
-  return reconciling?.reason === 'ProgressingWithRetry' ? `${reconciling.message}.` : '';
+  if (reconciling?.reason !== 'ProgressingWithRetry') return '';
+  return `${reconciling.message.replace(/\d{4}-\S+Z$/, time => new Date(time).toLocaleString())}.`;
 }

@@ -38,10 +38,10 @@ export function stateOf(object: Terraform): State {
   return ready?.status === 'True' && isCurrent(object) ? 'ready' : 'progressing';
 }
 
-/** The Ready message, less the kubectl command for which there is a button here. */
+/** The Ready message, less what it says about the approve annotation, which the button takes care of. */
 export function messageOf(object: Terraform): string {
   const message = condition(object, 'Ready')?.message ?? 'The controller has not reported on this object yet.';
-  return shortenDigests(message.replace(/ ?To approve: kubectl .*/, ''));
+  return shortenDigests(message.replace(/ ?(The approve annotation names another plan, \S+ )?To approve: kubectl .*/, ''));
 }
 
 export const shortenDigests = (text: string) => text.replace(/\b(sha\d+:[0-9a-f]{8})[0-9a-f]+/g, '$1');

@@ -12,6 +12,7 @@ export function Overview({app, object, planText, refresh}: {app: AppRef; object:
   const {offers, confirming, busy, outcome, choose, run, cancel} = useActions(app, object, planText, refresh);
   const state = stateOf(object);
   const advice = adviceFor(object);
+  const obstacles = [...new Set(offers.flatMap(offer => offer.obstacle ?? []))];
   return (
     <section className={`th-card th-overview th-is-${state}`} aria-label="State">
       <div className="th-row">
@@ -24,7 +25,7 @@ export function Overview({app, object, planText, refresh}: {app: AppRef; object:
             type="button"
             className={offer.action === 'approve' ? 'th-button th-primary' : 'th-button'}
             aria-disabled={busy || !!offer.obstacle}
-            aria-describedby={offer.obstacle && `th-why-${offer.action}`}
+            aria-describedby={offer.obstacle && `th-why-${obstacles.indexOf(offer.obstacle)}`}
             title={offer.obstacle}
             onClick={() => choose(offer)}>
             <Icon name={offer.icon} />
@@ -37,7 +38,7 @@ export function Overview({app, object, planText, refresh}: {app: AppRef; object:
       <div>
         <p className="th-message">{messageOf(object)}</p>
         {advice && <p><strong>Next:</strong> {advice}</p>}
-        {offers.map(offer => offer.obstacle && <p key={offer.action} id={`th-why-${offer.action}`} className="th-detail">{offer.obstacle}</p>)}
+        {obstacles.map((obstacle, i) => <p key={obstacle} id={`th-why-${i}`} className="th-detail">{obstacle}</p>)}
       </div>
       <Facts object={object} />
     </section>

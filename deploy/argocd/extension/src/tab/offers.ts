@@ -17,6 +17,12 @@ export interface Offer {
   accepted: string;
 }
 
+const PLAN_AGAIN: Offer = {action: 'plan-again', label: 'Plan again', icon: 'redo', accepted: 'A new plan was asked for.'};
+const SUSPEND: Offer = {action: 'suspend', label: 'Suspend', icon: 'pause', accepted: 'Suspended.'};
+const RESUME: Offer = {action: 'resume', label: 'Resume', icon: 'play', accepted: 'Resumed.'};
+
+const INEXACT = "The buttons are off, because Argo CD's actions would change a null or a very large number in spec.vars or spec.values. Use kubectl tf, or edit the live manifest.";
+
 /** Differs as soon as the plan or the lock is another. */
 export const identityOf = (offer: Offer) => JSON.stringify([offer.action, offer.parameters]);
 
@@ -24,16 +30,11 @@ export const identityOf = (offer: Offer) => JSON.stringify([offer.action, offer.
 export function offersFor(object: Terraform, planText: PlanText, replaced: boolean): Offer[] {
   const plan = approvablePlan(object);
   const lock = object.status?.lock?.pending;
-  const {suspend} = object.spec;
   const offers: Offer[] = [];
   if (plan) offers.push(approval(object, plan, planText, replaced));
   if (lock) offers.push(unlocking(lock));
-  if (suspend) return [...offers, {action: 'resume', label: 'Resume', icon: 'play', accepted: 'Resumed.'}];
-  return [
-    ...offers,
-    {action: 'plan-again', label: 'Plan again', icon: 'redo', accepted: 'A new plan was asked for.'},
-    {action: 'suspend', label: 'Suspend', icon: 'pause', accepted: 'Suspended.'},
-  ];
+  offers.push(...(object.spec.suspend ? [RESUME] : [PLAN_AGAIN, SUSPEND]));
+  return object.status?.variablesNeedExactJSON ? offers.map(offer => ({...offer, obstacle: INEXACT})) : offers;
 }
 
 function approval(object: Terraform, plan: string, planText: PlanText, replaced: boolean): Offer {
