@@ -99,7 +99,7 @@ func TestArgoCD(t *testing.T) {
 	t.Run("failing module", func(t *testing.T) {
 		t.Parallel()
 		app := argo.deploy(t, "broken", `output "host" { value = var.missing }`)
-		expectText(t, app.awaitDatabase("Degraded"), "var.missing")
+		expectText(t, app.awaitDatabase("Degraded"), "undeclared input variable")
 		app.argo.awaitApplication(app.name, "failed", func(a *application) bool { return a.Status.OperationState.Phase == "Failed" })
 		app.expectWorkloadAt("")
 	})
