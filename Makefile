@@ -42,7 +42,7 @@ demo: build
 # the programs that tests start depend on.
 test: $(NODE_MODULES)
 	$(if $(RACE),CGO_ENABLED=1) $(WITH) go test -count=1 $(if $(RACE),-race) $(TESTFLAGS) ./...
-	$(if $(CHROMIUM),$(NPM) test,@echo "SKIPPED: the Argo CD extension's tests, because chromium is not on PATH and CHROMIUM is not set.")
+	$(if $(CHROMIUM),CHROMIUM="$(CHROMIUM)" $(NPM) test,@echo "SKIPPED: the Argo CD extension's tests, because chromium is not on PATH and CHROMIUM is not set.")
 
 # Growth up to each limit, then the refusal far past it, with each process's memory capped. BENCH
 # picks benchmarks by name, and the fastest of COUNT runs counts. docs/limits.md has the figures.
@@ -70,6 +70,7 @@ verify: $(CONTROLLER_GEN) $(NODE_MODULES)
 	$(WITH) shellcheck -- shellcheck -x .ci/run deploy/scripts/* deploy/e2e/build-image deploy/e2e/build-servers deploy/e2e/run deploy/e2e/up
 	cd deploy/argocd/lua && ../../../$(WITH) selene -- selene --no-summary .
 	$(NPM) run verify
+	$(WITH) helm -- helm lint --strict --quiet deploy/chart
 	@for file in $(ARGOCD_FILES); do go run ./deploy/internal/argocdgen deploy/argocd $$file | cmp - deploy/argocd/$$file || \
 		{ echo "deploy/argocd/$$file is out of date: run make generate"; exit 1; }; done
 	@deploy/scripts/generate-crd $(CONTROLLER_GEN) | diff -u $(CRD) - || { echo "$(CRD) is out of date: run make generate"; exit 1; }

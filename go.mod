@@ -2,6 +2,8 @@ module terrahook
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	github.com/Masterminds/semver/v3 v3.5.0
 	github.com/cockroachdb/datadriven v1.0.3

@@ -16,10 +16,12 @@ var abridged = flag.Bool("abridged", false, "leave out the tests that do not dep
 
 // The apply strategy decides how a child that exists is updated. These tests turn on something else.
 var independentOfStrategy = []func(*testing.T){
+	TestApplicationModuleMakesAHealthyApplication,
 	TestApprovalCommittedBesideTheModule,
 	TestAwkwardNames,
 	TestBackendWithNoPermissionToLock,
 	TestChaos,
+	TestChartFromItsArchive,
 	TestDataSourceChangesOnlyAnOutput,
 	TestDeletedNamespaceSaysHowToLetGo,
 	TestDeletedPodSavesItsState,

@@ -154,11 +154,14 @@ underEachReact(test => {
     assert.deepEqual(argo.actions, [{action: 'plan-again'}, {action: 'suspend'}, {action: 'resume'}, {action: 'unlock', lock: 'lock-7'}]);
   });
 
-  test('disables an action that the user lacks, and shows the refusal of another', async t => {
+  test('disables an action once it is denied, and shows the refusal of another', async t => {
     const {argo, page, see, button} = t;
     argo.denied = ['approve'];
     argo.refusal = 'not now: the object is being deleted';
     await open(t, waiting('db'));
+    await see('of-plan-main-1');
+    assert.deepEqual(argo.requests.filter(({action}) => action), [], 'looking at the tab must try no action');
+    await button(approve).click();
     await see('Your Argo CD role lacks action/infra.argocd.io/Terraform/approve.');
     assert.ok(await button(approve).isDisabled());
     await button('Plan again').click();

@@ -1,4 +1,4 @@
-import {mayRun, rbacActionOf, refusalOf, runAction, type ActionName} from '../argocd/actions';
+import {rbacActionOf, refusalOf, runAction, type ActionName} from '../argocd/actions';
 import {hasStatus} from '../argocd/http';
 import type {AppRef} from '../argocd/types';
 import {approvablePlan, isApproved} from '../model/state';
@@ -16,7 +16,10 @@ export function useActions(app: AppRef, object: Terraform, planText: PlanText, r
   const [asked, setAsked] = React.useState<string>();
   const [busy, setBusy] = React.useState(false);
   const [outcome, setOutcome] = React.useState<Outcome>();
-  const offers = useRights(app, offersFor(object, planText, useReplaced(object)));
+  // Only a refusal tells: Argo CD's can-i says no to every action, even for an admin.
+  const [denied, setDenied] = React.useState<ActionName[]>([]);
+  const offers = offersFor(object, planText, useReplaced(object))
+    .map(offer => (denied.includes(offer.action) ? {...offer, obstacle: missingRight(offer.action)} : offer));
   const confirming = offers.find(offer => identityOf(offer) === asked && !offer.obstacle);
 
   const withdrawn = !!asked && !confirming;
@@ -33,7 +36,9 @@ export function useActions(app: AppRef, object: Terraform, planText: PlanText, r
       await runAction(app, object.metadata, offer.action, offer.parameters);
       setOutcome({tone: 'success', text: offer.accepted});
     } catch (thrown) {
-      setOutcome({tone: 'error', text: `${offer.label}: ${hasStatus(thrown, 403) ? missingRight(offer.action) : refusalOf(thrown)}`});
+      const forbidden = hasStatus(thrown, 403);
+      if (forbidden) setDenied([...denied, offer.action]);
+      setOutcome({tone: 'error', text: `${offer.label}: ${forbidden ? 'permission denied' : refusalOf(thrown)}`});
     }
     setBusy(false);
     refresh();
@@ -50,21 +55,6 @@ export function useActions(app: AppRef, object: Terraform, planText: PlanText, r
 }
 
 const missingRight = (action: ActionName) => `Your Argo CD role lacks ${rbacActionOf(action)}.`;
-
-/** Puts a missing right in the way of each offer. Until Argo CD has answered, the action itself would be refused. */
-function useRights(app: AppRef, offers: Offer[]): Offer[] {
-  const [denied, setDenied] = React.useState<ActionName[]>([]);
-  const offered = offers.map(offer => offer.action).join();
-  React.useEffect(() => {
-    let current = true;
-    const actions = offered.split(',') as ActionName[];
-    void Promise.all(actions.map(action => mayRun(app, action))).then(allowed => current && setDenied(actions.filter((_, i) => !allowed[i])));
-    return () => {
-      current = false;
-    };
-  }, [app, offered]);
-  return offers.map(offer => (denied.includes(offer.action) ? {...offer, obstacle: missingRight(offer.action)} : offer));
-}
 
 /** Whether the pending plan is another than the first that was shown and is still unapproved. */
 function useReplaced(object: Terraform): boolean {
