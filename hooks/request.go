@@ -42,7 +42,7 @@ func decodeAll[T any, P interface {
 	decoded := make(map[string]P, len(group))
 	for key, encoded := range group {
 		object := P(new(T))
-		if err := json.Unmarshal(encoded, object); err != nil {
+		if err := metacontroller.Decode(encoded, object); err != nil {
 			return nil, fmt.Errorf("%s %s in the request is malformed: %w", kind, key, err)
 		}
 		decoded[object.GetName()] = object

@@ -88,7 +88,7 @@ func answer[Request, Response any](w http.ResponseWriter, r *http.Request, call 
 		return nil, fmt.Errorf("the request could not be read: %w", err)
 	}
 	var request Request
-	if err := json.Unmarshal(body, &request); err != nil {
+	if err := metacontroller.Decode(body, &request); err != nil {
 		return nil, fmt.Errorf("the body is not a hook request in JSON: %w", err)
 	}
 	return call(&request)
