@@ -1,0 +1,46 @@
+# Prometheus rules. The first three need kube-state-metrics.yaml. They leave the reason out of an
+# alert's labels, because a change of it would start the wait again.
+groups:
+  - name: terrahook
+    rules:
+      - alert: TerraformFailing
+        expr: >-
+          max by (namespace, name) (terrahook_ready{status="False", reason!="DriftDetected"})
+          unless on (namespace, name) terrahook_suspended == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.name }} has been failing for 15 minutes"
+          description: "See why with: kubectl tf status -n {{ $labels.namespace }} {{ $labels.name }}"
+      - alert: TerraformDrifted
+        expr: >-
+          max by (namespace, name) (terrahook_ready{reason="DriftDetected"})
+          unless on (namespace, name) terrahook_suspended == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The infrastructure of {{ $labels.namespace }}/{{ $labels.name }} has drifted"
+          description: "See how with: kubectl tf plan -n {{ $labels.namespace }} {{ $labels.name }}"
+      - alert: TerraformAwaitingApproval
+        expr: >-
+          max by (namespace, name) (terrahook_ready{reason="TerraformPlannedWithChanges"})
+          unless on (namespace, name) terrahook_suspended == 1
+        for: 24h
+        labels: {severity: info}
+        annotations:
+          summary: "A plan of {{ $labels.namespace }}/{{ $labels.name }} has waited a day for approval"
+          description: "Review it with: kubectl tf approve -n {{ $labels.namespace }} {{ $labels.name }}"
+      - alert: TerrahookDown
+        expr: absent(terrahook_requests_in_flight)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No hook answers Prometheus, so no run starts and no Secret is restored
+          description: "Look at the Pods with the label app.kubernetes.io/name=terrahook."
+      - alert: TerrahookRefusingRequests
+        expr: sum by (route, code) (rate(terrahook_requests_total{code!="200"}[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The hook answers {{ $labels.route }} with {{ $labels.code }}"
+          description: Its log says why. A 401 is a wrong token, and a 413 a request over 32 MiB.
