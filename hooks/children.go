@@ -46,9 +46,17 @@ func (s *snapshot) currentChildren(a *attempt) []any {
 	if a.pod != nil {
 		children = append(children, keptPod(a.pod))
 	} else if s.awaitsPod(a) && s.specMistake == nil && s.checkPolicy(&s.object.Spec.Runner) == nil {
-		children = append(children, pod.Render(s.object, a.record, a.Ticket, s.RunnerImage))
+		children = append(children, s.newPod(a.Ticket)...)
 	}
 	return children
+}
+
+// newPod returns none while a quota is sure to refuse it, since each refusal costs a request and an event.
+func (s *snapshot) newPod(ticket job.Ticket) []any {
+	if s.podQuotaFull() {
+		return nil
+	}
+	return []any{pod.Render(s.object, s.recordUID(), ticket, pod.Defaults{Image: s.RunnerImage, ProviderCache: s.ProviderCache})}
 }
 
 // keepsOtherPod decides on a Pod of a run that is over, or of another record.
@@ -92,17 +100,18 @@ func (s *snapshot) launch(kind job.Kind) ([]any, *verdict) {
 	}
 	ticket.Pod = job.RunName(s.owner(), s.recordUID(), ticket)
 	data, err := (&job.Job{
-		Version:    job.FormatVersion,
-		Ticket:     ticket,
-		Inputs:     s.inputs.Inputs,
-		Owner:      s.owner(),
-		Record:     job.Ref{Name: s.recordSecret.Name, UID: s.recordUID()},
-		SpecDigest: s.inputs.SpecDigest,
-		Pin:        s.pin,
-		Final:      s.destroying(),
-		Renames:    outputs.Renames(s.object.Spec.WriteOutputsToSecret),
-		Capture:    s.capture(kind),
-		Prior:      s.failure,
+		Version:        job.FormatVersion,
+		Ticket:         ticket,
+		Inputs:         s.inputs.Inputs,
+		Owner:          s.owner(),
+		Record:         job.Ref{Name: s.recordSecret.Name, UID: s.recordUID()},
+		SpecDigest:     s.inputs.SpecDigest,
+		Pin:            s.pin,
+		Final:          s.destroying(),
+		Renames:        outputs.Renames(s.object.Spec.WriteOutputsToSecret),
+		Capture:        s.capture(kind),
+		ProviderMirror: s.ProviderMirror,
+		Prior:          s.failure,
 	}).Encode()
 	if err != nil {
 		return nil, stalled(api.ReasonInvalidSpec, err.Error())
@@ -115,7 +124,7 @@ func (s *snapshot) launch(kind job.Kind) ([]any, *verdict) {
 	case !s.fitsAnnotations(secret):
 		return nil, stalled(api.ReasonInputsTooLarge, "the spec and its inputs exceed "+copyLimit+wayOut)
 	}
-	return []any{secret, pod.Render(s.object, s.recordUID(), ticket, s.RunnerImage)}, nil
+	return append([]any{secret}, s.newPod(ticket)...), nil
 }
 
 // emptyRecord has no data, so that Metacontroller leaves alone what the runner writes.

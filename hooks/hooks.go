@@ -16,7 +16,10 @@ type Hooks struct {
 	Images, ServiceAccounts Allowed
 	// ExplainRefusals has ServiceAccounts and quotas watched. Each change of a quota then syncs every object of its namespace.
 	ExplainRefusals bool
-	Now             func() time.Time
+	// ProviderCache is the volume claim of objects that name none. ProviderMirror is the URL of a
+	// network mirror, for objects that bring no CLI configuration.
+	ProviderCache, ProviderMirror string
+	Now                           func() time.Time
 }
 
 // Sync returns the children and the status of a live object.
@@ -28,6 +31,9 @@ func (h Hooks) Sync(request *metacontroller.SyncRequest) (*metacontroller.SyncRe
 	if s.object.DeletionTimestamp != nil {
 		return s.respond(decide(s, finalizeRules)), nil
 	}
+	if h.unwatched(request, s.object) {
+		return s.awaitWatches(), nil
+	}
 	return s.respond(decide(s, syncRules)), nil
 }
 
@@ -38,8 +44,7 @@ func (h Hooks) Finalize(request *metacontroller.SyncRequest) (*metacontroller.Sy
 		return nil, err
 	}
 	if s.object.DeletionTimestamp == nil {
-		// It has only left this controller's label selector, and another may take it over as it is.
-		return &metacontroller.SyncResponse{Status: s.object.Status, Children: s.childrenUnchanged(), Finalized: true}, nil
+		return s.handOver(), nil
 	}
 	return s.respond(decide(s, finalizeRules)), nil
 }
@@ -49,6 +54,9 @@ func (h Hooks) Customize(request *metacontroller.CustomizeRequest) (*metacontrol
 	object, _, err := decodeParent(request.Parent)
 	if err != nil {
 		return nil, err
+	}
+	if ofAnotherShard(request.Controller, object) {
+		return &metacontroller.CustomizeResponse{RelatedResources: []metacontroller.RelatedRule{}}, nil
 	}
 	return &metacontroller.CustomizeResponse{RelatedResources: h.relatedRules(object)}, nil
 }

@@ -2,7 +2,6 @@ package hooks
 
 import (
 	"encoding/json"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -92,21 +91,44 @@ func TestThePodTemplateKeepsTheRestrictedDefaultsThatItDoesNotSet(t *testing.T) 
 	}
 }
 
-func TestAnObjectThatOnlyLeavesTheSelectorKeepsItsChildren(t *testing.T) {
-	recorded, err := os.ReadFile("../testdata/requests/sync-ready.json")
-	if err != nil {
-		t.Fatal(err)
+func TestWhichRunsMountAProviderCache(t *testing.T) {
+	operator := testHooks
+	operator.ProviderCache = "shared"
+	for cache, want := range map[string]string{`{}`: "shared", `{"claimName": "own"}`: "own", `{"disable": true}`: ""} {
+		response, err := operator.Sync(newRequest(t, `{"source": {"inline": {"main.tf": ""}}, "runner": {"providerCache": `+cache+`}}`, nil))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for _, volume := range response.Children[2].(*corev1.Pod).Spec.Volumes {
+			if volume.PersistentVolumeClaim != nil {
+				got = volume.PersistentVolumeClaim.ClaimName
+			}
+		}
+		if got != want {
+			t.Errorf("with %s the Pod mounts %q, want %q", cache, got, want)
+		}
 	}
-	request := &metacontroller.SyncRequest{}
-	if err := json.Unmarshal(recorded, request); err != nil {
-		t.Fatal(err)
-	}
-	request.Finalizing = true
-	response, err := testHooks.Finalize(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if want := len(request.Children["Secret.v1"]) + len(request.Children["Pod.v1"]); !response.Finalized || len(response.Children) != want || want < 3 {
-		t.Errorf("finalized is %v, with %d of %d children", response.Finalized, len(response.Children), want)
+}
+
+func TestNoPodIsAskedForWhileAQuotaIsSureToRefuseIt(t *testing.T) {
+	const full = `"status": {"hard": {"pods": "2"}, "used": {"pods": "2"}}`
+	for quota, wantPod := range map[string]bool{
+		full: false,
+		`"spec": {"scopes": ["Terminating"]}, ` + full:                                    false,
+		`"spec": {"scopes": ["NotTerminating"]}, ` + full:                                 true,
+		`"spec": {"scopeSelector": {"matchExpressions": [{"values": ["low"]}]}}, ` + full: true,
+		`"status": {"hard": {"pods": "2"}, "used": {"pods": "1"}}`:                        true,
+		`"status": {"hard": {"services": "0"}}`:                                           true,
+	} {
+		request := newRequest(t, inlineOf(1), nil)
+		request.Related = metacontroller.Objects{"ResourceQuota.v1": {"runs": json.RawMessage(`{"metadata": {"name": "runs"}, ` + quota + `}`)}}
+		response, err := testHooks.Sync(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, gotPod := response.Children[len(response.Children)-1].(*corev1.Pod); gotPod != wantPod {
+			t.Errorf("with %s, a Pod is asked for: %t", quota, gotPod)
+		}
 	}
 }

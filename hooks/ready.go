@@ -59,7 +59,7 @@ func (s *snapshot) workVerdict() *verdict {
 		return progressing(api.ReasonProgressing, "Applying "+claim.Applying)
 	case s.object.Spec.Suspend:
 		return suspendedWithWork()
-	case s.recordSecret == nil:
+	case s.recordSecret == nil && s.now.Sub(s.object.CreationTimestamp.Time) >= cacheLag:
 		return progressing(api.ReasonProgressing, "Creating the Secret that records the runs; if this lasts, see: "+s.eventsCommand())
 	case approved:
 		return progressing(api.ReasonProgressing, "Applying "+plan.ID)

@@ -44,6 +44,21 @@ func (s *snapshot) podRefusal(name string) *pod.Trouble {
 		"Pod %s has not been created; an admission policy or a quota may refuse it. See why with: %s", name, s.eventsCommand())})
 }
 
+// podQuotaFull reports whether a quota that is known to count run Pods has room for none. Its next change wakes the hook.
+func (s *snapshot) podQuotaFull() bool {
+	for _, quota := range s.quotas {
+		// Run Pods have a deadline, which is what Terminating means.
+		counts := quota.Spec.ScopeSelector == nil && !slices.ContainsFunc(quota.Spec.Scopes, func(scope corev1.ResourceQuotaScope) bool {
+			return scope != corev1.ResourceQuotaScopeTerminating
+		})
+		hard, limited := quota.Status.Hard[corev1.ResourcePods]
+		if counts && limited && quota.Status.Used.Pods().Cmp(hard) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // secretRefusal says why a Secret that was asked for has not appeared, if a quota tells.
 func (s *snapshot) secretRefusal() *pod.Trouble {
 	one := resource.MustParse("1")

@@ -82,6 +82,8 @@ func (s *snapshot) resyncAfter(next step) time.Duration {
 	switch {
 	case next.blocked != nil && next.start == "" && next.until.IsZero():
 		return patientRecheck
+	case next.until.IsZero() && s.podQuotaFull() && s.trouble(s.inFlight()) != nil:
+		return patientRecheck
 	case next.until.IsZero():
 		return recheck
 	case s.publication.verdict.working:

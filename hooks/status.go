@@ -15,6 +15,9 @@ import (
 
 // status is a picture of the record. The old status can be stale, so only transition times come from it.
 func (s *snapshot) status(next step) api.TerraformStatus {
+	if s.aboutToBeReady(next) {
+		return s.object.Status
+	}
 	record := s.record
 	status := api.TerraformStatus{
 		ObservedGeneration:     s.object.Generation,
@@ -49,6 +52,16 @@ func (s *snapshot) status(next step) api.TerraformStatus {
 		status.Lock.Pending = s.failure.LockID
 	}
 	return status
+}
+
+// aboutToBeReady reports whether status says that work goes on, and all that is left is to see the
+// Secret that a run has just filled. Saying so would cost a write, and be out of date at once.
+func (s *snapshot) aboutToBeReady(next step) bool {
+	said, plan := meta.FindStatusCondition(s.object.Status.Conditions, api.ConditionReady), s.currentPlan()
+	if said == nil || said.Reason != api.ReasonProgressing || said.ObservedGeneration != s.object.Generation || plan == nil {
+		return false
+	}
+	return next.start == "" && s.ready(next).reason == api.ReasonWritingOutputs && s.now.Sub(latest(plan.At, plan.AppliedAt)).Abs() < recheck
 }
 
 // lockVerdict is the StateLocked condition.

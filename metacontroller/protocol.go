@@ -22,11 +22,22 @@ type Objects map[string]map[string]json.RawMessage
 // GroupKey returns the key under which Objects holds a kind.
 func GroupKey(apiVersion, kind string) string { return kind + "." + apiVersion }
 
+// Controller is as much of the CompositeController as concerns a hook.
+type Controller struct {
+	Spec struct {
+		ParentResource struct {
+			// LabelSelector is nil if the controller serves every parent.
+			LabelSelector *metav1.LabelSelector `json:"labelSelector"`
+		} `json:"parentResource"`
+	} `json:"spec"`
+}
+
 // SyncRequest is what the sync and finalize hooks receive.
 type SyncRequest struct {
-	Parent   json.RawMessage `json:"parent"`
-	Children Objects         `json:"children"`
-	Related  Objects         `json:"related"`
+	Controller Controller      `json:"controller,omitzero"`
+	Parent     json.RawMessage `json:"parent"`
+	Children   Objects         `json:"children"`
+	Related    Objects         `json:"related"`
 	// Finalizing is also set for a parent that has only left the controller's label selector.
 	Finalizing bool `json:"finalizing"`
 }
@@ -42,7 +53,8 @@ type SyncResponse struct {
 
 // CustomizeRequest is what the customize hook receives.
 type CustomizeRequest struct {
-	Parent json.RawMessage `json:"parent"`
+	Controller Controller      `json:"controller,omitzero"`
+	Parent     json.RawMessage `json:"parent"`
 }
 
 // CustomizeResponse is what the customize hook returns. Metacontroller caches it by UID and generation.

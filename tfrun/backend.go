@@ -32,6 +32,7 @@ func (r *run) chooseBackend(ctx context.Context) (backend terraform.Backend, err
 	case own == "" || config.SecretSuffix != "":
 		r.state, r.record.StateSecret = state, state.Name()
 		backend = terraform.KubernetesBackend(r.Namespace.Name, state.Suffix, config.Labels)
+		backend.Stored = state.Content
 		// Init opens the default workspace before any other is selected.
 		err = state.CheckOwner(ctx)
 		if err == nil && state.Workspace != api.DefaultWorkspace {

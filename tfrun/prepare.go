@@ -69,6 +69,7 @@ func (r *run) fetch(ctx context.Context, revision string) (string, error) {
 func (r *run) open(ctx context.Context) (err error) {
 	config := terraform.Config{
 		Inputs: &r.job.Inputs, SourceDir: r.sourceDir(), ScratchDir: r.WorkDir, HomeDir: r.HomeDir,
+		ProviderCache: r.ProviderCache, ProviderMirror: r.job.ProviderMirror,
 		Environment: r.environment, ModuleEnvironment: r.source.ModuleEnvironment(), Log: r.Log, Masker: &r.masker,
 	}
 	if r.Open != nil {

@@ -31,6 +31,8 @@ type Runner struct {
 	Log     io.Writer
 	Now     func() time.Time
 
+	// ProviderCache, if set, is a folder in which runs share providers.
+	ProviderCache string
 	// StateDir, if set, holds the state, whatever backend the module names.
 	StateDir string
 	// Source, if set, takes the place of the object's.

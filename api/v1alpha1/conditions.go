@@ -36,6 +36,7 @@ const (
 	ReasonInputMissing         = "InputMissing"
 	ReasonDependencyNotReady   = "DependencyNotReady"
 	ReasonDeletionBlocked      = "DeletionBlockedByDependants"
+	ReasonChangingShard        = "ChangingShard"
 	ReasonDeleting             = "Deleting"
 )
 

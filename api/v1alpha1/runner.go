@@ -28,9 +28,23 @@ type Runner struct {
 	// Delete each Pod once its run is over. By default the last one stays, for its log.
 	AlwaysCleanup bool `json:"alwaysCleanup,omitempty"`
 
+	// A volume on which runs keep the providers that they download. The default is the operator's, if there is one.
+	// +optional
+	ProviderCache ProviderCache `json:"providerCache,omitzero"`
+
 	// Additions to the Pod.
 	// +optional
 	PodTemplate PodTemplate `json:"podTemplate,omitzero"`
+}
+
+// ProviderCache names a volume that runs share.
+// +kubebuilder:validation:XValidation:rule="!(has(self.claimName) && self.?disable.orValue(false))",message="set only one of claimName and disable"
+type ProviderCache struct {
+	// A PersistentVolumeClaim in the object's namespace. Runs on several nodes need ReadWriteMany.
+	ClaimName ObjectName `json:"claimName,omitempty"`
+
+	// Use no cache, although the operator has a default.
+	Disable bool `json:"disable,omitempty"`
 }
 
 // Binary names the program that runs the module.

@@ -67,6 +67,10 @@ func (p *problems) runner(runner *Runner) {
 	if runner.ServiceAccountName != "" {
 		p.objectName("runner.serviceAccountName", runner.ServiceAccountName)
 	}
+	if cache := runner.ProviderCache; cache.ClaimName != "" {
+		p.objectName("runner.providerCache.claimName", cache.ClaimName)
+		p.unless(!cache.Disable, "runner.providerCache", "must set only one of claimName and disable")
+	}
 	grace := runner.TerminationGracePeriodSeconds
 	p.unless(grace == nil || *grace >= 1 && *grace <= 86400, "runner.terminationGracePeriodSeconds", "must be between 1 and 86400")
 }

@@ -3,15 +3,19 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log/slog"
 	"net"
+	"net/url"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"terrahook/hooks"
 	"terrahook/server"
@@ -33,6 +37,8 @@ func main() {
 	flags.Func("allowed-images", "comma-separated `images` that objects may name; a final * matches any rest (default: all)", listInto(&o.hooks.Images))
 	flags.Func("allowed-service-accounts", "comma-separated `names` that objects may run as; a final * matches any rest (default: all)", listInto(&o.hooks.ServiceAccounts))
 	flags.BoolVar(&o.hooks.ExplainRefusals, "explain-refusals", true, "watch ServiceAccounts and ResourceQuotas, to say which keeps a Pod from being created")
+	flags.Func("provider-cache", "volume `claim` for providers, in each object's namespace, unless the object names one (default: none)", claimInto(&o.hooks.ProviderCache))
+	flags.Func("provider-mirror", "`URL` of a network mirror of providers, for objects with no CLI configuration (default: none)", mirrorInto(&o.hooks.ProviderMirror))
 	flags.StringVar(&o.tlsCert, "tls-cert", "", "`file` with the hooks' certificate, read anew for each connection")
 	flags.StringVar(&o.tlsKey, "tls-key", "", "`file` with its key")
 	flags.StringVar(&o.tokenFile, "token-file", "", "`file` with the bearer tokens that the hooks accept, one a line")
@@ -57,6 +63,25 @@ func main() {
 func listInto(list *hooks.Allowed) func(string) error {
 	return func(text string) error {
 		*list = append(*list, strings.Fields(strings.ReplaceAll(text, ",", " "))...)
+		return nil
+	}
+}
+
+func claimInto(claim *string) func(string) error {
+	return func(text string) error {
+		if *claim = text; len(validation.IsDNS1123Subdomain(text)) > 0 {
+			return errors.New("give the name of a PersistentVolumeClaim")
+		}
+		return nil
+	}
+}
+
+func mirrorInto(mirror *string) func(string) error {
+	return func(text string) error {
+		if parsed, err := url.Parse(text); err != nil || parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil {
+			return errors.New("give an https URL with no credentials, which every run could read")
+		}
+		*mirror = strings.TrimSuffix(text, "/") + "/" // Terraform resolves paths against it.
 		return nil
 	}
 }

@@ -42,13 +42,14 @@ func run() (int, error) {
 		return job.ExitNoResult, err
 	}
 	runner := &tfrun.Runner{
-		Namespace:   storage.Namespace{API: cluster, Name: os.Getenv(job.PodNamespaceEnv)},
-		Pod:         job.Ref{Name: os.Getenv(job.PodNameEnv), UID: types.UID(os.Getenv(job.PodUIDEnv))},
-		WorkDir:     job.WorkDir,
-		HomeDir:     job.HomeDir,
-		Log:         os.Stdout,
-		Now:         time.Now,
-		OutOfMemory: ranOutOfMemory,
+		Namespace:     storage.Namespace{API: cluster, Name: os.Getenv(job.PodNamespaceEnv)},
+		Pod:           job.Ref{Name: os.Getenv(job.PodNameEnv), UID: types.UID(os.Getenv(job.PodUIDEnv))},
+		WorkDir:       job.WorkDir,
+		HomeDir:       job.HomeDir,
+		ProviderCache: os.Getenv(job.CacheDirEnv),
+		Log:           os.Stdout,
+		Now:           time.Now,
+		OutOfMemory:   ranOutOfMemory,
 	}
 	return runner.Run(ctx)
 }

@@ -10,10 +10,12 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: terrahook
+      app.kubernetes.io/instance: terrahook # Tells shards apart.
   template:
     metadata:
       labels:
         app.kubernetes.io/name: terrahook
+        app.kubernetes.io/instance: terrahook
       annotations:
         infra.argocd.io/runner-image: terrahook:local
         kubectl.kubernetes.io/default-container: hook

@@ -8,6 +8,15 @@ imagePullSecrets: []
 # Existing namespaces that get the ServiceAccount tf-runner and its Role.
 runnerNamespaces: []
 
+# For objects that name none: a volume claim that each of their namespaces has, and a network mirror's URL.
+providers:
+  cacheClaim: ""
+  mirror: ""
+
+# Values of the label infra.argocd.io/shard, each of which gets a Metacontroller and a hook of its own.
+shards: []
+
+# Of each shard.
 replicas: 1
 nodeSelector: {}
 tolerations: []

@@ -80,7 +80,9 @@ affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeS
 topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway}]
 priorityClassName: "null"
 podAnnotations: {note: "{{ .Release.Name }}\n---\na: b #c"}
-objectSelector: {matchLabels: {canary: "true"}}
+objectSelector: {matchLabels: {canary: "true"}, matchExpressions: [{key: team, operator: Exists}]}
+shards: [a, "2"]
+providers: {cacheClaim: providers, mirror: "https://mirror.example.com/providers/"}
 hook:
   allowedImages: ["registry.example.com/runners/*", "a:1"]
   allowedServiceAccounts: ["*"]
@@ -118,11 +120,17 @@ func TestChartValues(t *testing.T) {
 		{bundled["Deployment/second"], pod + ".containers[*].resources",
 			`{"limits":{"memory":"1Gi"},"requests":{"cpu":"50m","memory":"64Mi"}} {"requests":{"cpu":1,"memory":"128Mi"}}`},
 		{bundled["Deployment/second"], pod + ".containers[0].args[3:]",
-			"--allowed-images=registry.example.com/runners/*,a:1 --allowed-service-accounts=* --explain-refusals=false --log-level=debug --runner-image=a: #b"},
+			"--allowed-images=registry.example.com/runners/*,a:1 --allowed-service-accounts=* --explain-refusals=false " +
+				"--provider-cache=providers --provider-mirror=https://mirror.example.com/providers/ --log-level=debug --runner-image=a: #b"},
 		{bundled["Deployment/second"], pod + ".containers[1].args[1:]", "--client-go-qps=1000000 --client-go-burst=2000000 --leader-election " +
 			"--leader-election-id=second --target-label-selector=app.kubernetes.io/name=second --workers=20"},
 		{bundled["CompositeController/second"], ".metadata.labels.app\\.kubernetes\\.io/name", "second"},
-		{bundled["CompositeController/second"], ".spec.parentResource.labelSelector", `{"matchLabels":{"canary":"true"}}`},
+		{bundled["CompositeController/second"], ".spec.parentResource.labelSelector", `{"matchExpressions":[{"key":"team","operator":"Exists"},` +
+			`{"key":"infra.argocd.io/shard","operator":"NotIn","values":["a","2"]}],"matchLabels":{"canary":"true"}}`},
+		{bundled["CompositeController/second-2"], ".spec.parentResource.labelSelector", `{"matchExpressions":[{"key":"team","operator":"Exists"},` +
+			`{"key":"infra.argocd.io/shard","operator":"In","values":["2"]}],"matchLabels":{"canary":"true"}}`},
+		{bundled["Deployment/second-a"], ".spec.selector.matchLabels.app\\.kubernetes\\.io/instance", "second-a"},
+		{bundled["Deployment/second-a"], pod + ".containers[1].args[4:6]", "--leader-election-id=second-a --target-label-selector=app.kubernetes.io/name=second-a"},
 		{bundled["ServiceAccount/tf-runner"], ".metadata.namespace", "007"},
 		{bundled["ServiceAccount/tf-runner"], ".imagePullSecrets", `[{"name":"123"}]`},
 		{bundled["Service/second-metrics"], ".spec.ports[*].targetPort", "hook-metrics mc-metrics"},
@@ -155,7 +163,10 @@ func TestChartValues(t *testing.T) {
 func TestChartRefusesValues(t *testing.T) {
 	t.Parallel()
 	for values, named := range map[string]string{
-		"replica: 2":                                               "replica",
+		"replica: 2":  "replica",
+		"shards: [A]": "/shards",
+		"{shards: [a], metacontroller: {existing: true}}":  "/shards",
+		"providers: {mirror: 'http://mirror.example.com'}": "/providers/mirror",
 		"replicas: -1":                                             "/replicas",
 		"image: {tag: v1}":                                         "/image",
 		"name: Terrahook":                                          "/name",

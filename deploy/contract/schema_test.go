@@ -138,6 +138,10 @@ var specs = []struct{ spec, refused string }{
 
 	{module + `runner: {binary: terraform, version: "~> 1.11", serviceAccountName: ci, timeout: 5m, terminationGracePeriodSeconds: 1}`, ""},
 	{module + `runner: {podTemplate: {metadata: {labels: {a: b}}, spec: {env: [{name: A, value: b}], volumes: [{name: a, emptyDir: {}}], resources: {limits: {cpu: 500m}}}}}`, ""},
+	{module + `runner: {providerCache: {claimName: providers}}`, ""},
+	{module + `runner: {providerCache: {disable: true}}`, ""},
+	{module + `runner: {providerCache: {claimName: Providers}}`, "spec.runner.providerCache.claimName"},
+	{module + `runner: {providerCache: {claimName: providers, disable: true}}`, "spec.runner.providerCache"},
 	{module + `runner: {binary: pulumi}`, "spec.runner.binary"},
 	{module + `runner: {serviceAccountName: CI}`, "spec.runner.serviceAccountName"},
 	{module + `runner: {timeout: never}`, "spec.runner.timeout"},

@@ -2714,6 +2714,23 @@ spec:
                             type: array
                         type: object
                     type: object
+                  providerCache:
+                    description: A volume on which runs keep the providers that they
+                      download. The default is the operator's, if there is one.
+                    properties:
+                      claimName:
+                        description: A PersistentVolumeClaim in the object's namespace.
+                          Runs on several nodes need ReadWriteMany.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      disable:
+                        description: Use no cache, although the operator has a default.
+                        type: boolean
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set only one of claimName and disable
+                      rule: '!(has(self.claimName) && self.?disable.orValue(false))'
                   serviceAccountName:
                     description: The Pod's ServiceAccount. The default is tf-runner.
                     maxLength: 253

@@ -29,14 +29,36 @@ var scratchMounts = []corev1.VolumeMount{
 	{Name: "terrahook-tmp", MountPath: "/tmp"},
 }
 
+var cacheMount = corev1.VolumeMount{Name: "terrahook-providers", MountPath: "/var/cache/terrahook"}
+
+// Defaults is what the operator gives an object that names none.
+type Defaults struct{ Image, ProviderCache string }
+
+// cacheClaim is the volume claim that a run of this kind mounts, or "". That of a deleted object may
+// have been pruned with it, and must not hold up the destroy.
+func cacheClaim(object *api.Terraform, kind job.Kind, defaults Defaults) string {
+	cache := object.Spec.Runner.ProviderCache
+	if cache.Disable || kind == job.KindPoll || object.DeletionTimestamp != nil {
+		return ""
+	}
+	return cmp.Or(cache.ClaimName, defaults.ProviderCache)
+}
+
 // Render returns the Pod for an attempt. It holds no input: the runner reads the job of the Pod's name.
-func Render(object *api.Terraform, record types.UID, ticket job.Ticket, defaultImage string) *corev1.Pod {
+func Render(object *api.Terraform, record types.UID, ticket job.Ticket, defaults Defaults) *corev1.Pod {
 	runner := &object.Spec.Runner
 	if object.DeletionTimestamp != nil {
 		runner = withOptionalReferences(*runner)
 	}
 	template := &runner.PodTemplate.Spec
-	container := runContainer(runner, defaultImage)
+	container, volumes := runContainer(runner, defaults.Image), slices.Concat(scratchVolumes(), template.Volumes)
+	if claim := cacheClaim(object, ticket.Kind, defaults); claim != "" {
+		container.Env = append(container.Env, corev1.EnvVar{Name: job.CacheDirEnv, Value: cacheMount.MountPath})
+		container.VolumeMounts = append(container.VolumeMounts, cacheMount)
+		volumes = append(volumes, corev1.Volume{Name: cacheMount.Name, VolumeSource: corev1.VolumeSource{
+			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim},
+		}})
+	}
 	deadline := runner.Timeout.Or(api.DefaultTimeout) + runner.GracePeriod() + startAllowance
 	return &corev1.Pod{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
@@ -51,7 +73,7 @@ func Render(object *api.Terraform, record types.UID, ticket job.Ticket, defaultI
 			SecurityContext:               overlay(restrictedPod(), template.PodSecurityContext),
 			InitContainers:                initContainers(template.InitContainers, container.SecurityContext),
 			Containers:                    []corev1.Container{container},
-			Volumes:                       slices.Concat(scratchVolumes(), template.Volumes),
+			Volumes:                       volumes,
 			NodeSelector:                  template.NodeSelector,
 			Affinity:                      template.Affinity,
 			Tolerations:                   template.Tolerations,

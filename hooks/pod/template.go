@@ -17,7 +17,7 @@ func CheckTemplate(template *api.PodSpec) error {
 		return fmt.Errorf("spec.runner.podTemplate.spec.%s: the runner needs %s for itself; choose another", field, name)
 	}
 	for _, variable := range template.Env {
-		if slices.ContainsFunc(ownEnv(), func(own corev1.EnvVar) bool { return own.Name == variable.Name }) {
+		if variable.Name == job.CacheDirEnv || slices.ContainsFunc(ownEnv(), func(own corev1.EnvVar) bool { return own.Name == variable.Name }) {
 			return reserved("env", variable.Name)
 		}
 	}
@@ -26,7 +26,7 @@ func CheckTemplate(template *api.PodSpec) error {
 			return reserved("initContainers", container.Name)
 		}
 	}
-	for _, own := range scratchMounts {
+	for _, own := range append(slices.Clone(scratchMounts), cacheMount) {
 		if slices.ContainsFunc(template.Volumes, func(v corev1.Volume) bool { return v.Name == own.Name }) {
 			return reserved("volumes", own.Name)
 		}

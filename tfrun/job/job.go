@@ -79,6 +79,8 @@ type Job struct {
 	Renames map[string]string `json:"renames,omitempty"`
 	// Capture says which outputs' values to publish.
 	Capture Capture `json:"capture,omitzero"`
+	// ProviderMirror is the URL of the operator's network mirror. An object's own CLI configuration beats it.
+	ProviderMirror string `json:"providerMirror,omitempty"`
 	// Prior is the standing failure. It carries that of a Pod that left no result into the record.
 	Prior *Failure `json:"prior,omitempty"`
 }

@@ -17,6 +17,8 @@ const (
 	PodNameEnv      = "TERRAHOOK_POD_NAME"
 	PodNamespaceEnv = "TERRAHOOK_POD_NAMESPACE"
 	PodUIDEnv       = "TERRAHOOK_POD_UID"
+	// CacheDirEnv is set if the Pod has a provider cache.
+	CacheDirEnv = "TERRAHOOK_PROVIDER_CACHE"
 
 	// RecordAnnotation holds, on a Pod, the UID of the record in which it claims its run.
 	RecordAnnotation = api.Group + "/record"

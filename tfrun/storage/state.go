@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -73,9 +74,29 @@ func (s *StateSecret) Exists(ctx context.Context) (bool, error) {
 		Outputs   map[string]struct{}
 		Resources []struct{}
 	}
-	unzipped, err := gzip.NewReader(bytes.NewReader(secret.Data["tfstate"]))
 	// What can't be read may be the first part of a large state.
-	return err != nil || json.NewDecoder(unzipped).Decode(&state) != nil || len(state.Outputs)+len(state.Resources) > 0, nil
+	return json.Unmarshal(unzipped(secret), &state) != nil || len(state.Outputs)+len(state.Resources) > 0, nil
+}
+
+// Content returns the state, or nil unless this one Secret can be read and holds all of it.
+func (s *StateSecret) Content(ctx context.Context) []byte {
+	secret, _ := s.read(ctx)
+	if secret == nil {
+		return nil
+	}
+	return unzipped(secret)
+}
+
+func unzipped(secret *corev1.Secret) []byte {
+	reader, err := gzip.NewReader(bytes.NewReader(secret.Data["tfstate"]))
+	if err != nil {
+		return nil
+	}
+	content, err := io.ReadAll(reader)
+	if err != nil {
+		return nil
+	}
+	return content
 }
 
 // Delete removes the state, with the further parts into which Terraform splits a large one.

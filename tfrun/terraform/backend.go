@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -27,6 +28,8 @@ type Backend struct {
 	block *hclwrite.Block
 	// Settings complete the block, or the module's own.
 	Settings map[string]job.Setting
+	// Stored, if set, reads the state as the block stores it, which saves starting Terraform. It returns nil if it can't.
+	Stored func(context.Context) []byte
 }
 
 // KubernetesBackend keeps the state in a Secret of the Pod's cluster.

@@ -28,13 +28,23 @@ func (s *Session) setEnvironment() error {
 	}
 	delete(s.env, "TF_DATA_DIR")
 	s.env["CHECKPOINT_DISABLE"] = "1"
-	if s.Inputs.CLIConfig != nil {
+	if s.cliConfig() != nil {
 		s.env["TF_CLI_CONFIG_FILE"] = s.cliConfigFile()
 	}
 	if slices.ContainsFunc(s.Inputs.Files, func(file job.File) bool { return file.Location == api.LocationHome }) {
 		s.env["HOME"] = s.HomeDir
 	}
 	return nil
+}
+
+// The kubernetes backend takes its cluster from KUBE_ variables, and init takes settings from arguments.
+func (s *Session) environmentMayMoveState() bool {
+	for name, value := range s.env {
+		if strings.HasPrefix(name, "KUBE_") || strings.HasPrefix(name, "TF_CLI_ARGS") && strings.Contains(value, "-backend") {
+			return true
+		}
+	}
+	return false
 }
 
 // setLogging sends Terraform's own log to ours, if TF_LOG asks for one. Left alone, terraform-exec turns it off.

@@ -28,11 +28,16 @@ func (s *Session) Init(ctx context.Context, backend Backend) error {
 	if err != nil {
 		return err
 	}
+	if len(backend.Settings) == 0 && !s.environmentMayMoveState() {
+		s.storedState = backend.Stored
+	}
 	// Providers get no credentials of the source.
 	usual := maps.Clone(s.env)
 	maps.Copy(s.env, s.ModuleEnvironment)
 	s.tf.SetStdout(lineWriter(s.initProgress))
-	err = s.tf.Init(ctx, append(options, tfexec.Upgrade(s.Inputs.Spec.UpgradeOnInit && !s.restored))...)
+	err = s.withProviderCache(func() error {
+		return s.tf.Init(ctx, append(options, tfexec.Upgrade(s.Inputs.Spec.UpgradeOnInit && !s.restored))...)
+	})
 	s.tf.SetStdout(nil)
 	clear(s.env)
 	maps.Copy(s.env, usual)

@@ -5,8 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 
 	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
 	"terrahook/tfrun/source"
 )
 
@@ -23,8 +28,8 @@ func (s *Session) writeInputs() error {
 			return fmt.Errorf("spec.tfVarsFiles names %s, which is no file in the source; give its path from the source's root", name)
 		}
 	}
-	if s.Inputs.CLIConfig != nil {
-		if err := os.WriteFile(s.cliConfigFile(), s.Inputs.CLIConfig, 0o600); err != nil {
+	if config := s.cliConfig(); config != nil {
+		if err := os.WriteFile(s.cliConfigFile(), config, 0o600); err != nil {
 			return err
 		}
 	}
@@ -34,6 +39,21 @@ func (s *Session) writeInputs() error {
 		return err
 	}
 	return os.WriteFile(s.variablesFile(), encoded, 0o600)
+}
+
+// cliConfig is the object's, or else one that names the operator's mirror, or else nil.
+func (s *Session) cliConfig() []byte {
+	_, named := s.Environment["TF_CLI_CONFIG_FILE"]
+	mapped := slices.ContainsFunc(s.Inputs.Files, func(file job.File) bool {
+		return file.Location == api.LocationHome && (file.Path == ".terraformrc" || file.Path == ".tofurc")
+	})
+	if s.Inputs.CLIConfig != nil || named || mapped || s.ProviderMirror == "" {
+		return s.Inputs.CLIConfig
+	}
+	file := hclwrite.NewEmptyFile()
+	mirror := file.Body().AppendNewBlock("provider_installation", nil).Body().AppendNewBlock("network_mirror", nil)
+	mirror.Body().SetAttributeValue("url", cty.StringVal(s.ProviderMirror))
+	return file.Bytes()
 }
 
 func (s *Session) writeFiles() error {

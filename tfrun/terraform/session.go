@@ -27,6 +27,8 @@ type Config struct {
 	// SourceDir holds the source. ScratchDir takes the files that must not be part of it.
 	SourceDir, ScratchDir string
 	HomeDir               string
+	// ProviderCache is a folder that other runs share, and ProviderMirror a URL. Either may be empty.
+	ProviderCache, ProviderMirror string
 	// Environment holds variables that count unless this process has them. ModuleEnvironment is for init alone.
 	Environment       map[string]job.Setting
 	ModuleEnvironment map[string]string
@@ -50,6 +52,8 @@ type Session struct {
 	sensitive []byte
 	// printing is held for each line, since standard output and standard error are read side by side.
 	printing sync.Mutex
+	// storedState is the backend's, if it can be trusted to show what Terraform would read.
+	storedState func(context.Context) []byte
 	// restored says that the lock file and the plan come from a bundle.
 	restored bool
 }

@@ -18,10 +18,11 @@ import (
 // bench runs the real program on one local state.
 type bench struct {
 	*testing.T
-	dir         string
-	inputs      job.Inputs
-	environment map[string]job.Setting
-	log         bytes.Buffer
+	dir           string
+	inputs        job.Inputs
+	environment   map[string]job.Setting
+	log           bytes.Buffer
+	cache, mirror string
 }
 
 func withEachBinary(t *testing.T, test func(*bench)) {
@@ -48,6 +49,7 @@ func (b *bench) open(files map[string]string) (*Session, error) {
 	work := filepath.Join(b.dir, "work")
 	b.check(os.RemoveAll(work))
 	config := Config{Inputs: &b.inputs, SourceDir: filepath.Join(work, "source"), ScratchDir: work, Environment: b.environment, Log: &b.log, Masker: &mask.Masker{}}
+	config.ProviderCache, config.ProviderMirror = b.cache, b.mirror
 	b.check(os.MkdirAll(config.SourceDir, 0o700))
 	for name, content := range files {
 		b.check(source.WriteFile(config.SourceDir, name, []byte(content), 0o600))

@@ -24,7 +24,7 @@ type State struct {
 
 // State reads the state.
 func (s *Session) State(ctx context.Context) (*State, error) {
-	pulled, err := s.tf.StatePull(ctx)
+	pulled, err := s.pull(ctx)
 	if err != nil {
 		return nil, s.plainError(err)
 	}
@@ -43,6 +43,18 @@ func (s *Session) State(ctx context.Context) (*State, error) {
 		}
 	}
 	return state, nil
+}
+
+// pull leaves to Terraform a state that is encrypted, or of another format.
+func (s *Session) pull(ctx context.Context) (string, error) {
+	if s.storedState != nil {
+		stored := s.storedState(ctx)
+		var header struct{ Version int }
+		if json.Unmarshal(stored, &header) == nil && header.Version == 4 {
+			return string(stored), nil
+		}
+	}
+	return s.tf.StatePull(ctx)
 }
 
 // parseState keeps values as text, so that a number keeps every digit.

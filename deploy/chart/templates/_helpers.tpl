@@ -3,6 +3,27 @@
 app.kubernetes.io/name: terrahook
 {{- end }}
 
+{{/* The objects' selector by each shard's name, in JSON. The default shard takes all that no other does. */}}
+{{- define "terrahook.shards" -}}
+{{- $selector := .Values.objectSelector | default dict }}
+{{- $rules := dict .Values.name list }}
+{{- with .Values.shards }}
+{{- $_ := set $rules $.Values.name (list (dict "key" "infra.argocd.io/shard" "operator" "NotIn" "values" .)) }}
+{{- end }}
+{{- range .Values.shards }}
+{{- $_ := set $rules (print $.Values.name "-" .) (list (dict "key" "infra.argocd.io/shard" "operator" "In" "values" (list .))) }}
+{{- end }}
+{{- $shards := dict }}
+{{- range $name, $rule := $rules }}
+{{- $own := deepCopy $selector }}
+{{- with concat ($selector.matchExpressions | default list) $rule }}
+{{- $_ := set $own "matchExpressions" . }}
+{{- end }}
+{{- $_ := set $shards $name $own }}
+{{- end }}
+{{- toJson $shards }}
+{{- end }}
+
 {{- define "terrahook.releaseLabels" -}}
 app.kubernetes.io/managed-by: {{ .Release.Service | quote }}
 helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" | quote }}

@@ -21,6 +21,12 @@ args:
   {{- if not .Values.hook.explainRefusals }}
   - --explain-refusals=false
   {{- end }}
+  {{- with .Values.providers.cacheClaim }}
+  - {{ print "--provider-cache=" . | quote }}
+  {{- end }}
+  {{- with .Values.providers.mirror }}
+  - {{ print "--provider-mirror=" . | quote }}
+  {{- end }}
   {{- if ne .Values.hook.logLevel "info" }}
   - --log-level={{ .Values.hook.logLevel }}
   {{- end }}

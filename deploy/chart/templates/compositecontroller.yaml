@@ -1,4 +1,4 @@
-{{- $name := $.Values.name }}
+{{- range $name, $selector := include "terrahook.shards" $ | fromJson }}
 {{- $existing := $.Values.metacontroller.existing }}
 {{- $host := printf "%s.%s.svc" $name $.Release.Namespace }}
 ---
@@ -15,7 +15,7 @@ spec:
   parentResource:
     apiVersion: infra.argocd.io/v1alpha1
     resource: terraforms
-    {{- with $.Values.objectSelector }}
+    {{- with $selector }}
     labelSelector: {{ toJson . }}
     {{- end }}
   childResources:
@@ -47,3 +47,4 @@ spec:
       webhook:
         url: {{ print (ternary (print "https://" $host) "http://127.0.0.1:8080" $existing) "/" . | quote }}
     {{- end }}
+{{- end }}

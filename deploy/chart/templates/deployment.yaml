@@ -1,4 +1,4 @@
-{{- $name := $.Values.name }}
+{{- range $name, $_ := include "terrahook.shards" $ | fromJson }}
 {{- $existing := $.Values.metacontroller.existing }}
 {{- $annotations := dict "infra.argocd.io/runner-image" $.Values.image "kubectl.kubernetes.io/default-container" "hook" }}
 ---
@@ -12,10 +12,12 @@ spec:
   selector:
     matchLabels:
       {{- include "terrahook.podLabels" $ | nindent 6 }}
+      app.kubernetes.io/instance: {{ quote $name }}
   template:
     metadata:
       labels:
         {{- include "terrahook.podLabels" $ | nindent 8 }}
+        app.kubernetes.io/instance: {{ quote $name }}
       annotations:
         {{- $.Values.podAnnotations | default dict | mergeOverwrite $annotations | toYaml | nindent 8 }}
     spec:
@@ -46,3 +48,4 @@ spec:
         {{- end }}
       volumes:
         {{- include (ternary "terrahook.hookVolumes" "terrahook.metacontrollerVolumes" $existing) $ | nindent 8 }}
+{{- end }}

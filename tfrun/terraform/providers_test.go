@@ -1,0 +1,81 @@
+package terraform
+
+import (
+	"encoding/pem"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/terraform/mirrortest"
+)
+
+const usesAProvider = `data "external" "probe" { program = ["echo", "{}"] }`
+
+func TestProviderCache(t *testing.T) {
+	mirror := mirrortest.New(t, os.Getenv("PROVIDER_MIRROR"), "hashicorp/external")
+	server := httptest.NewTLSServer(mirror)
+	defer server.Close()
+	authority := filepath.Join(t.TempDir(), "ca.crt")
+	if err := os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("SSL_CERT_FILE", authority)
+
+	for binary, registry := range map[api.Binary]string{api.BinaryTofu: "registry.opentofu.org", api.BinaryTerraform: "registry.terraform.io"} {
+		t.Run(string(binary), func(t *testing.T) {
+			cache := t.TempDir()
+			run := func(what string, downloads int32, lock string) (*bench, *Session) {
+				t.Helper()
+				b := &bench{T: t, dir: t.TempDir(), cache: cache, mirror: server.URL + "/"}
+				b.inputs.Spec.Runner.Binary = binary
+				files := map[string]string{"main.tf": usesAProvider}
+				if lock != "" {
+					files[lockFile] = lock
+				}
+				session, _ := b.plan(files)
+				if got := mirror.Downloads.Swap(0); got != downloads {
+					t.Errorf("%s: %d downloads, want %d:\n%s", what, got, downloads, &b.log)
+				}
+				return b, session
+			}
+			b, cold := run("cold", 1, "")
+			lock, err := os.ReadFile(filepath.Join(cold.moduleDir, lockFile))
+			b.check(err)
+			programs, _ := filepath.Glob(filepath.Join(cache, entryPattern, "package", "terraform-provider-*"))
+			if len(programs) != 1 {
+				t.Fatalf("the cache holds %q", programs)
+			}
+			before, err := os.Stat(programs[0])
+			b.check(err)
+
+			run("warm", 0, "")
+			run("warm, with a lock file", 0, string(lock))
+			run("with a lock file from another platform", 1, fmt.Sprintf("provider \"%s/hashicorp/external\" {\n  version = %q\n  hashes = [%q]\n}\n", registry, mirror.Version, mirror.ArchiveHash()))
+			if after, err := os.Stat(programs[0]); err != nil || !after.ModTime().Equal(before.ModTime()) {
+				t.Errorf("a program that other Pods may be running was written again: %v", err)
+			}
+
+			cache = authority // No folder.
+			if b, _ := run("with a cache that can't be written", 1, ""); !strings.Contains(b.log.String(), "the provider cache can't be used") {
+				t.Errorf("no warning:\n%s", &b.log)
+			}
+		})
+	}
+}
+
+func TestAnObjectsOwnCLIConfigurationBeatsTheMirror(t *testing.T) {
+	withEachBinary(t, func(b *bench) {
+		own, err := os.ReadFile(os.Getenv("TF_CLI_CONFIG_FILE"))
+		b.check(err)
+		refusing := httptest.NewTLSServer(nil)
+		defer refusing.Close()
+		b.inputs.CLIConfig, b.mirror = own, refusing.URL+"/"
+		if _, plan := b.plan(map[string]string{"main.tf": usesAProvider}); plan.HasChanges {
+			b.Errorf("a data source alone gives %+v", plan)
+		}
+	})
+}
