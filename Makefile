@@ -17,7 +17,7 @@ CHROMIUM ?= $(shell command -v chromium)
 PREFIX  ?= /usr/local
 ARCHIVE  = kubectl-tf_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
 
-.PHONY: build install dist demo test bench-limits generate verify image e2e-up e2e e2e-down record-requests
+.PHONY: build install dist demo test bench bench-hook bench-fleet bench-providers bench-limits generate verify image e2e-up e2e e2e-down record-requests
 
 build:
 	go build -o bin/ ./cmd/terrahook ./cmd/tfrun ./cmd/kubectl-tf
@@ -44,14 +44,30 @@ test: $(NODE_MODULES)
 	$(if $(RACE),CGO_ENABLED=1) $(WITH) go test -count=1 $(if $(RACE),-race) $(TESTFLAGS) ./...
 	$(if $(CHROMIUM),CHROMIUM="$(CHROMIUM)" $(NPM) test,@echo "SKIPPED: the Argo CD extension's tests, because chromium is not on PATH and CHROMIUM is not set.")
 
+# docs/performance.md has the figures of these four. All but bench-hook need `make e2e-up`.
+ON_CLUSTER = STRATEGIES=server-side-apply deploy/e2e/run -test.run '^$$' -test.benchtime 1x -test.timeout 2h -test.bench
+bench:
+	$(WITH) kubectl git jq -- env $(ON_CLUSTER) '^Benchmark($(or $(BENCH),Latency|Crowd|Writes))$$'
+
+bench-hook:
+	go test -p 1 -run '^$$' -bench Hook -benchtime 3s ./server ./deploy/contract
+
+# Each part fills the cluster, so each gets a new one.
+bench-fleet:
+	for part in $(or $(BENCH),Deletion Running Settled); do \
+		$(MAKE) e2e-down e2e-up && $(WITH) kubectl git jq -- env $(ON_CLUSTER) "Fleet$$part" || exit; done
+	$(MAKE) e2e-down
+
+bench-providers:
+	$(WITH) kubectl git jq aws-provider -- env $(ON_CLUSTER) Providers
+
 # Growth up to each limit, then the refusal far past it, with each process's memory capped. BENCH
 # picks benchmarks by name, and the fastest of COUNT runs counts. docs/limits.md has the figures.
-BENCH ?= Limit
 COUNT ?= 1
 bench-limits: SHELL := bash
 bench-limits: .SHELLFLAGS := -o pipefail -c
 bench-limits:
-	$(WITH) git -- go test -p 1 -timeout 30m -run '^$$' -bench '$(BENCH)' -benchmem -benchtime 500ms -count $(COUNT) \
+	$(WITH) git -- go test -p 1 -timeout 30m -run '^$$' -bench '$(or $(BENCH),Limit)' -benchmem -benchtime 500ms -count $(COUNT) \
 		-exec "prlimit --data=$$((512 << 20))" \
 		./server ./cmd/kubectl-tf/manifest ./hooks ./tfrun/terraform ./tfrun/mask ./tfrun/source | deploy/scripts/bench-ratios
 
@@ -84,7 +100,7 @@ e2e-up:
 
 # RUN picks tests by name. deploy/e2e/run explains the other settings.
 e2e: $(if $(shell command -v argocd),$(NODE_MODULES))
-	$(WITH) kubectl git jq oras helm $(if $(shell command -v argocd),node redis-server) -- deploy/e2e/run -test.run '$(value RUN)'
+	$(WITH) kubectl git jq oras helm providers $(if $(shell command -v argocd),node redis-server) -- deploy/e2e/run -test.run '$(value RUN)'
 
 e2e-down:
 	deploy/e2e/cluster down

@@ -24,24 +24,29 @@ crd: {install: false}
 metrics: {service: {enabled: true}}
 `
 
-func TestChartFromItsArchive(t *testing.T) {
-	s := newSecondInstall(t)
+// useChart packages the chart in two versions, outside the checkout, and returns a helm that runs there.
+func (s secondInstall) useChart() (helm func(args ...string)) {
 	s.kubectl("delete", "-k", "../runner") // The chart has to bring it.
-	outside := t.TempDir()
-	helm := func(args ...string) {
-		t.Helper()
+	outside := s.t.TempDir()
+	helm = func(args ...string) {
+		s.t.Helper()
 		cmd := exec.Command("helm", append(args, "--namespace", s.name)...)
 		config, err := filepath.Abs(*kubeconfig)
-		testkit.Must(t, err)
+		testkit.Must(s.t, err)
 		cmd.Dir, cmd.Env = outside, []string{"HOME=" + outside, "KUBECONFIG=" + config}
-		testkit.Run(t, cmd)
+		testkit.Run(s.t, cmd)
 	}
 	chart, err := filepath.Abs("../chart")
-	testkit.Must(t, err)
+	testkit.Must(s.t, err)
 	helm("package", chart, "--version=1.0.0")
 	helm("package", chart, "--version=1.0.1")
-	testkit.Must(t, os.WriteFile(filepath.Join(outside, "values.yaml"), fmt.Appendf(nil, chartValues, s.name, secondInstallLabel), 0o600))
+	testkit.Must(s.t, os.WriteFile(filepath.Join(outside, "values.yaml"), fmt.Appendf(nil, chartValues, s.name, secondInstallLabel), 0o600))
+	return helm
+}
 
+func TestChartFromItsArchive(t *testing.T) {
+	s := newSecondInstall(t)
+	helm := s.useChart()
 	helm("install", "terrahook", "terrahook-1.0.0.tgz", "--values=values.yaml", "--wait", "--timeout", patience.String())
 	app := s.object("app")
 	app.awaitReady()

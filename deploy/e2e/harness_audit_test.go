@@ -20,6 +20,7 @@ import (
 type write struct {
 	At        time.Time `json:"requestReceivedTimestamp"`
 	Verb      string
+	UserAgent string
 	User      struct{ Username string }
 	ObjectRef struct{ Namespace, Resource, Subresource, Name string }
 }
@@ -32,6 +33,11 @@ func (w write) String() string {
 // audit returns a function that lists the writes which Metacontroller and run Pods have made in the
 // namespace since this call.
 func (ns *namespace) audit() func() []write {
+	return ns.auditOf(func(w write) bool { return ns.isOurs(w.User.Username) })
+}
+
+// auditOf does so for the writes that count, of those whose entry names the namespace.
+func (ns *namespace) auditOf(counts func(write) bool) func() []write {
 	ns.t.Helper()
 	needsTestCluster(ns.t, "its audit log")
 	log, err := os.Open(os.Getenv("AUDIT_LOG"))
@@ -54,7 +60,7 @@ func (ns *namespace) audit() func() []write {
 			}
 			var request write
 			testkit.Must(ns.t, json.Unmarshal(line, &request))
-			if ns.isOurs(request.User.Username) && !slices.Contains([]string{"get", "list", "watch"}, request.Verb) {
+			if counts(request) && !slices.Contains([]string{"get", "list", "watch"}, request.Verb) {
 				writes = append(writes, request)
 			}
 		}

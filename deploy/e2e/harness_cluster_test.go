@@ -73,7 +73,7 @@ func connect() error {
 	return err
 }
 
-func needsTestCluster(t *testing.T, what string) {
+func needsTestCluster(t testing.TB, what string) {
 	t.Helper()
 	if !*testCluster {
 		t.Skipf("SKIPPED: needs the test cluster, for %s", what)
@@ -99,11 +99,11 @@ func aloneWithEachBinary(t *testing.T, test func(t *testing.T, ns *namespace)) {
 }
 
 // controllerNamespace is where deploy/ puts Metacontroller and the hook.
-func controllerNamespace(t *testing.T) *namespace {
+func controllerNamespace(t testing.TB) *namespace {
 	return &namespace{t: t, name: "terrahook"}
 }
 
-func installedImage(t *testing.T) string {
+func installedImage(t testing.TB) string {
 	t.Helper()
 	deployment := get[appsv1.Deployment](controllerNamespace(t), deployments, "terrahook")
 	if deployment == nil {
@@ -167,7 +167,7 @@ func (ns *namespace) names(selector string, resources ...schema.GroupVersionReso
 	return names
 }
 
-func decode[T any](t *testing.T, object *unstructured.Unstructured) *T {
+func decode[T any](t testing.TB, object *unstructured.Unstructured) *T {
 	t.Helper()
 	text, err := object.MarshalJSON()
 	testkit.Must(t, err)

@@ -16,20 +16,20 @@ import (
 
 // A repository is served by Git's own HTTP backend. Its default branch is main.
 type repository struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 	url string
 }
 
 // newRepository returns one that anyone can read, over plain HTTP.
-func newRepository(t *testing.T) *repository {
+func newRepository(t testing.TB) *repository {
 	t.Helper()
 	root := t.TempDir()
 	return initRepository(t, root, serveToPods(t, gittest.Backend(t, root)), "stacks")
 }
 
 // initRepository makes one in the folder root, which is served at url.
-func initRepository(t *testing.T, root, url, name string) *repository {
+func initRepository(t testing.TB, root, url, name string) *repository {
 	t.Helper()
 	repo := &repository{t: t, dir: filepath.Join(root, name), url: url + "/" + name}
 	testkit.Must(t, os.Mkdir(repo.dir, 0o755))

@@ -21,7 +21,7 @@ import (
 )
 
 // serveToPods serves handler at the node's address until the test ends, and returns its URL.
-func serveToPods(t *testing.T, handler http.Handler) string {
+func serveToPods(t testing.TB, handler http.Handler) string {
 	t.Helper()
 	server := listenAtNode(t, handler)
 	server.Start()
@@ -29,7 +29,7 @@ func serveToPods(t *testing.T, handler http.Handler) string {
 }
 
 // serveTLSToPods does so over HTTPS, and also returns the private authority's certificate.
-func serveTLSToPods(t *testing.T, handler http.Handler) (url, authority string) {
+func serveTLSToPods(t testing.TB, handler http.Handler) (url, authority string) {
 	t.Helper()
 	server := listenAtNode(t, handler)
 	certificate, key := newCertificate(t, os.Getenv("NODE_IP"))
@@ -40,7 +40,7 @@ func serveTLSToPods(t *testing.T, handler http.Handler) (url, authority string) 
 	return server.URL, certificate
 }
 
-func listenAtNode(t *testing.T, handler http.Handler) *httptest.Server {
+func listenAtNode(t testing.TB, handler http.Handler) *httptest.Server {
 	t.Helper()
 	needsTestCluster(t, "a server that its Pods can reach")
 	node := os.Getenv("NODE_IP")
@@ -55,7 +55,7 @@ func listenAtNode(t *testing.T, handler http.Handler) *httptest.Server {
 }
 
 // newCertificate returns, as PEM, a certificate for a name or an IP that is its own authority, and its key.
-func newCertificate(t *testing.T, host string) (certificate, key string) {
+func newCertificate(t testing.TB, host string) (certificate, key string) {
 	t.Helper()
 	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	testkit.Must(t, err)

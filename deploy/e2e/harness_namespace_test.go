@@ -29,7 +29,7 @@ const runPods = v1alpha1.RoleLabel + "=run"
 
 // A namespace belongs to one test. It enforces the restricted Pod Security level and has a tf-runner.
 type namespace struct {
-	t      *testing.T
+	t      testing.TB
 	name   string
 	binary v1alpha1.Binary
 
@@ -38,7 +38,7 @@ type namespace struct {
 	watchLost bool
 }
 
-func newNamespace(t *testing.T) *namespace {
+func newNamespace(t testing.TB) *namespace {
 	t.Helper()
 	ns := &namespace{t: t, name: "terrahook-e2e-" + rand.String(6)}
 	ns.apply(testkit.RestrictedNamespace(ns.name))

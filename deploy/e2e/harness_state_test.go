@@ -25,7 +25,7 @@ func (ns *namespace) expectResources(stateSecret string, want int) {
 	}
 }
 
-func countResources(t *testing.T, zippedState []byte) int {
+func countResources(t testing.TB, zippedState []byte) int {
 	t.Helper()
 	text, err := gzip.NewReader(bytes.NewReader(zippedState))
 	testkit.Must(t, err)

@@ -134,7 +134,7 @@ func (o *object) versionsAfter(known *v1alpha1.Terraform) iter.Seq[*v1alpha1.Ter
 	}
 }
 
-func expectText(t *testing.T, text string, parts ...string) {
+func expectText(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {

@@ -1,0 +1,74 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"terrahook/api/v1alpha1"
+)
+
+func TestShardsAndFailover(t *testing.T) {
+	s := newSecondInstall(t)
+	helm := s.useChart()
+	helm("install", "terrahook", "terrahook-1.0.0.tgz", "--values=values.yaml", "--set=shards={east},replicas=2", "--wait", "--timeout", patience.String())
+	t.Cleanup(func() { s.kubectl("delete", "compositecontroller", s.name+"-east") })
+
+	s.object("neighbour").awaitReady()
+	app := s.object("app")
+	app.patch("destroyResourcesOnDeletion: true")
+	app.awaitReady()
+	s.awaitPodsEnded(runPods)
+	secret, runs := s.secret("app"), len(s.runs())
+	servedBy := func(controller string) {
+		t.Helper()
+		app.await("the finalizer of "+controller, func(tf *v1alpha1.Terraform) error {
+			if !slices.Equal(tf.Finalizers, []string{"metacontroller.io/compositecontroller-" + controller}) {
+				return fmt.Errorf("it has %v", tf.Finalizers)
+			}
+			return nil
+		})
+	}
+
+	// With a change of the spec in the same edit, as docs/scale.md advises.
+	s.kubectl("patch", "terraform", "app", "--type=merge", "-p", `{"metadata": {"labels": {"infra.argocd.io/shard": "east"}}, "spec": {"interval": "61m"}}`)
+	servedBy(s.name + "-east")
+	app.awaitReady()
+
+	// By its label alone, once this Secret has made the default shard ask what to watch for the object.
+	s.putSecret("unrelated", map[string]string{"a": "b"})
+	s.kubectl("label", "terraform", "app", "infra.argocd.io/shard-")
+	servedBy(s.name)
+	app.awaitReason(metav1.ConditionUnknown, v1alpha1.ReasonChangingShard)
+	app.patch("interval: 62m")
+	app.awaitReady()
+	if now := s.secret("app"); now == nil || now.UID != secret.UID || now.ResourceVersion != secret.ResourceVersion {
+		t.Errorf("the Secret was %+v, and is %+v", secret, now)
+	}
+	s.expectRuns(runs)
+
+	// The lease is left to expire.
+	leader := func() string {
+		pod, _, _ := strings.Cut(*get[coordinationv1.Lease](s.namespace, leases, s.name).Spec.HolderIdentity, "_")
+		return pod
+	}
+	first := leader()
+	standby := slices.DeleteFunc(list[corev1.Pod](s.namespace, pods, "app.kubernetes.io/instance="+s.name), func(pod *corev1.Pod) bool { return pod.Name == first })
+	s.kubectl("create", "quota", "no-replacement", "--hard=pods=0")
+	s.kubectl("delete", "pod", first, "--grace-period=1")
+	s.kubectl("delete", "secret", "app")
+	s.awaitSecret("app", greeting)
+	if len(standby) != 1 || leader() != standby[0].Name {
+		t.Errorf("%s leads, and not the standby", leader())
+	}
+
+	app.patch("destroyResourcesOnDeletion: false")
+	s.kubectl("delete", "terraforms", "--all", "--timeout", patience.String())
+}
