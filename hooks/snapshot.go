@@ -24,9 +24,9 @@ type snapshot struct {
 
 	object *api.Terraform
 	// specMistake says why the spec can't be acted on.
-	specMistake error
-	specDecoded bool
-	inputs      inputs.Resolved
+	specMistake                     error
+	specDecoded, specNeedsExactJSON bool
+	inputs                          inputs.Resolved
 	// pin is the revision to run, if it is not the source's newest.
 	pin string
 	// obstacle is a dependency or an input for which no run can start.
@@ -77,7 +77,7 @@ func (h Hooks) observe(request *metacontroller.SyncRequest) (*snapshot, error) {
 		s.namespaceDeleted = namespace.DeletionTimestamp != nil
 	}
 
-	s.specDecoded = s.specMistake == nil
+	s.specDecoded, s.specNeedsExactJSON = s.specMistake == nil, specNeedsExactJSON(request.Parent)
 	s.specMistake = cmp.Or(s.specMistake, checkSpec(s.object))
 	s.resolveInputs()
 	s.readRecord()

@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "terrahook/api/v1alpha1"
-	"terrahook/hooks/inputs"
 	"terrahook/hooks/outputs"
 	"terrahook/tfrun/job"
 )
@@ -30,7 +29,7 @@ func (s *snapshot) status(next step) api.TerraformStatus {
 		OutputsSecret:          s.publication.version,
 		LastPublished:          s.publication.lastGood,
 		WaitingFor:             s.waitingFor,
-		VariablesNeedExactJSON: inputs.NeedExactJSON(&s.object.Spec),
+		SpecNeedsExactJSON:     s.specNeedsExactJSON,
 		History:                record.History,
 	}
 	if plan := record.Plan; plan != nil {

@@ -62,8 +62,8 @@ type TerraformStatus struct {
 	// While a dependency is not ready: that dependency, then the one that it waits for, and so on.
 	WaitingFor []string `json:"waitingFor,omitempty"`
 
-	// Whether vars or values hold a null or an integer past 2^53. Argo CD's actions would change those, so they refuse.
-	VariablesNeedExactJSON bool `json:"variablesNeedExactJSON,omitempty"`
+	// Whether the spec holds a null, an integer past 2^53, or an empty object in a list. Argo CD's actions would change those, so they refuse.
+	SpecNeedsExactJSON bool `json:"specNeedsExactJSON,omitempty"`
 
 	// The last ten runs that did or failed something, newest first.
 	History []RunSummary `json:"history,omitempty"`

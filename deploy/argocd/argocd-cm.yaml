@@ -4,11 +4,12 @@ data:
   resource.customizations.actions.infra.argocd.io_Terraform: |
     definitions:
     - action.lua: |
-        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null and no 64-bit integer.
+        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null, no 64-bit integer,
+        -- and one kind of empty table.
         if (obj.status or {}).observedGeneration ~= obj.metadata.generation then
           error("the controller has not seen this spec yet; try again in a moment", 0)
-        elseif obj.status.variablesNeedExactJSON then
-          error("an action would change a null or a very large number in spec.vars or spec.values; "
+        elseif obj.status.specNeedsExactJSON then
+          error("an action would change a null, a very large number or a [{}] in the spec; "
             .. "use kubectl tf, or edit the live manifest", 0)
         end
         local pending = (obj.status.plan or {}).pending
@@ -24,11 +25,12 @@ data:
         return obj
       name: approve
     - action.lua: |
-        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null and no 64-bit integer.
+        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null, no 64-bit integer,
+        -- and one kind of empty table.
         if (obj.status or {}).observedGeneration ~= obj.metadata.generation then
           error("the controller has not seen this spec yet; try again in a moment", 0)
-        elseif obj.status.variablesNeedExactJSON then
-          error("an action would change a null or a very large number in spec.vars or spec.values; "
+        elseif obj.status.specNeedsExactJSON then
+          error("an action would change a null, a very large number or a [{}] in the spec; "
             .. "use kubectl tf, or edit the live manifest", 0)
         end
         if obj.spec.suspend then
@@ -40,33 +42,36 @@ data:
         return obj
       name: plan-again
     - action.lua: |
-        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null and no 64-bit integer.
+        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null, no 64-bit integer,
+        -- and one kind of empty table.
         if (obj.status or {}).observedGeneration ~= obj.metadata.generation then
           error("the controller has not seen this spec yet; try again in a moment", 0)
-        elseif obj.status.variablesNeedExactJSON then
-          error("an action would change a null or a very large number in spec.vars or spec.values; "
+        elseif obj.status.specNeedsExactJSON then
+          error("an action would change a null, a very large number or a [{}] in the spec; "
             .. "use kubectl tf, or edit the live manifest", 0)
         end
         obj.spec.suspend = nil
         return obj
       name: resume
     - action.lua: |
-        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null and no 64-bit integer.
+        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null, no 64-bit integer,
+        -- and one kind of empty table.
         if (obj.status or {}).observedGeneration ~= obj.metadata.generation then
           error("the controller has not seen this spec yet; try again in a moment", 0)
-        elseif obj.status.variablesNeedExactJSON then
-          error("an action would change a null or a very large number in spec.vars or spec.values; "
+        elseif obj.status.specNeedsExactJSON then
+          error("an action would change a null, a very large number or a [{}] in the spec; "
             .. "use kubectl tf, or edit the live manifest", 0)
         end
         obj.spec.suspend = true
         return obj
       name: suspend
     - action.lua: |
-        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null and no 64-bit integer.
+        -- Argo CD writes back the whole object as Lua saw it, and Lua has no null, no 64-bit integer,
+        -- and one kind of empty table.
         if (obj.status or {}).observedGeneration ~= obj.metadata.generation then
           error("the controller has not seen this spec yet; try again in a moment", 0)
-        elseif obj.status.variablesNeedExactJSON then
-          error("an action would change a null or a very large number in spec.vars or spec.values; "
+        elseif obj.status.specNeedsExactJSON then
+          error("an action would change a null, a very large number or a [{}] in the spec; "
             .. "use kubectl tf, or edit the live manifest", 0)
         end
         local pending = (obj.status.lock or {}).pending

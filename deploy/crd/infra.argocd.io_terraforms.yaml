@@ -3345,14 +3345,15 @@ spec:
               reconciliationFailures:
                 description: How many runs in a row have failed with the present inputs.
                 type: integer
+              specNeedsExactJSON:
+                description: Whether the spec holds a null, an integer past 2^53,
+                  or an empty object in a list. Argo CD's actions would change those,
+                  so they refuse.
+                type: boolean
               stateSecretName:
                 description: The Secret in which the kubernetes backend keeps the
                   state.
                 type: string
-              variablesNeedExactJSON:
-                description: Whether vars or values hold a null or an integer past
-                  2^53. Argo CD's actions would change those, so they refuse.
-                type: boolean
               waitingFor:
                 description: 'While a dependency is not ready: that dependency, then
                   the one that it waits for, and so on.'

@@ -1,7 +1,8 @@
--- Argo CD writes back the whole object as Lua saw it, and Lua has no null and no 64-bit integer.
+-- Argo CD writes back the whole object as Lua saw it, and Lua has no null, no 64-bit integer,
+-- and one kind of empty table.
 if (obj.status or {}).observedGeneration ~= obj.metadata.generation then
   error("the controller has not seen this spec yet; try again in a moment", 0)
-elseif obj.status.variablesNeedExactJSON then
-  error("an action would change a null or a very large number in spec.vars or spec.values; "
+elseif obj.status.specNeedsExactJSON then
+  error("an action would change a null, a very large number or a [{}] in the spec; "
     .. "use kubectl tf, or edit the live manifest", 0)
 end

@@ -53,14 +53,15 @@ locals {
       ["PrunePropagationPolicy=${var.prune_propagation_policy}"],
       [for option, on in local.sync_switches : "${option}=true" if on],
     )
-    retry = {
+    # Before 3.2, Argo CD has no field refresh.
+    retry = merge(var.retry_refresh ? { refresh = true } : {}, {
       limit = var.retry_limit
       backoff = {
         duration    = var.retry_backoff_duration
         factor      = var.retry_backoff_factor
         maxDuration = var.retry_backoff_max_duration
       }
-    }
+    })
   }
 
   application = {

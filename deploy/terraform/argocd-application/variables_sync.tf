@@ -78,6 +78,13 @@ variable "retry_limit" {
   }
 }
 
+variable "retry_refresh" {
+  description = "Whether a retry takes the newest revision, which may hold the fix. It needs Argo CD 3.2."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "retry_backoff_duration" {
   description = "The wait before the first retry."
   type        = string

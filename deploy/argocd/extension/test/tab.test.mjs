@@ -168,8 +168,8 @@ underEachReact(test => {
     assert.equal(await page.getByRole('alert').innerText(), 'Plan again: not now: the object is being deleted');
   });
 
-  test('turns every button off when an action would change the variables', async t => {
-    await open(t, waiting('db', 'plan-main-1', {variablesNeedExactJSON: true}));
+  test('turns every button off when an action would change the spec', async t => {
+    await open(t, waiting('db', 'plan-main-1', {specNeedsExactJSON: true}));
     await t.see('of-plan-main-1');
     assert.deepEqual(await t.button(/./, {disabled: true}).allInnerTexts(), ['Approve plan', 'Plan again', 'Suspend']);
     assert.equal(await t.page.getByText('Use kubectl tf, or edit the live manifest.').count(), 1);

@@ -93,6 +93,7 @@ run "each_setting_reaches_its_field" {
     fail_on_shared_resource    = true
     apply_out_of_sync_only     = true
     retry_limit                = -1
+    retry_refresh              = true
     retry_backoff_duration     = 10
     retry_backoff_factor       = 3
     retry_backoff_max_duration = "1h30m"
@@ -121,7 +122,7 @@ run "each_setting_reaches_its_field" {
       }
       syncPolicy = {
         automated = { prune = false, selfHeal = false, allowEmpty = true }
-        retry     = { limit = -1, backoff = { duration = "10", factor = 3, maxDuration = "1h30m" } }
+        retry     = { limit = -1, refresh = true, backoff = { duration = "10", factor = 3, maxDuration = "1h30m" } }
         syncOptions = [
           "PrunePropagationPolicy=orphan", "ApplyOutOfSyncOnly=true", "CreateNamespace=true",
           "FailOnSharedResource=true", "Replace=true", "ServerSideApply=true",

@@ -34,7 +34,7 @@ export interface Terraform {
     lastPlanAt?: string;
     lastHandledReconcileAt?: string;
     binary?: string;
-    variablesNeedExactJSON?: boolean;
+    specNeedsExactJSON?: boolean;
     planConfigMapName?: string;
     plan?: Plan;
     lock?: {pending?: string};

@@ -59,6 +59,7 @@ const RESULTS: Record<string, [label: string, tone: string]> = {
   DriftDetected: ['Drift found', 'change'],
   PlanDiscarded: ['Plan discarded', 'change'],
   LockReleased: ['Lock released', 'change'],
+  LockHeld: ['State locked', 'destroy'],
   TFExecInitFailed: ['Init failed', 'destroy'],
   TFExecPlanFailed: ['Plan failed', 'destroy'],
   TFExecApplyFailed: ['Apply failed', 'destroy'],

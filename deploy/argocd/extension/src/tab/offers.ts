@@ -21,7 +21,7 @@ const PLAN_AGAIN: Offer = {action: 'plan-again', label: 'Plan again', icon: 'red
 const SUSPEND: Offer = {action: 'suspend', label: 'Suspend', icon: 'pause', accepted: 'Suspended.'};
 const RESUME: Offer = {action: 'resume', label: 'Resume', icon: 'play', accepted: 'Resumed.'};
 
-const INEXACT = "The buttons are off, because Argo CD's actions would change a null or a very large number in spec.vars or spec.values. Use kubectl tf, or edit the live manifest.";
+const INEXACT = "The buttons are off, because Argo CD's actions would change a null, a very large number or a [{}] in the spec. Use kubectl tf, or edit the live manifest.";
 
 /** Differs as soon as the plan or the lock is another. */
 export const identityOf = (offer: Offer) => JSON.stringify([offer.action, offer.parameters]);
@@ -34,7 +34,7 @@ export function offersFor(object: Terraform, planText: PlanText, replaced: boole
   if (plan) offers.push(approval(object, plan, planText, replaced));
   if (lock) offers.push(unlocking(lock));
   offers.push(...(object.spec.suspend ? [RESUME] : [PLAN_AGAIN, SUSPEND]));
-  return object.status?.variablesNeedExactJSON ? offers.map(offer => ({...offer, obstacle: INEXACT})) : offers;
+  return object.status?.specNeedsExactJSON ? offers.map(offer => ({...offer, obstacle: INEXACT})) : offers;
 }
 
 function approval(object: Terraform, plan: string, planText: PlanText, replaced: boolean): Offer {

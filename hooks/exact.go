@@ -1,0 +1,35 @@
+package hooks
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"terrahook/metacontroller"
+)
+
+// specNeedsExactJSON reports whether the spec holds what does not survive Argo CD's Lua: a null, an
+// integer past 2^53, or an empty object in a list.
+func specNeedsExactJSON(parent json.RawMessage) bool {
+	var object struct {
+		Spec json.RawMessage `json:"spec"`
+	}
+	_ = metacontroller.Decode(parent, &object) // It has been decoded once.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(object.Spec), jsontext.AllowDuplicateNames(true))
+	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
+		switch token.Kind() {
+		case jsontext.KindNull:
+			return true
+		case jsontext.KindNumber:
+			if integer, err := json.Number(token.String()).Int64(); err == nil && (integer > 1<<53 || integer < -1<<53) {
+				return true
+			}
+		case jsontext.KindBeginObject:
+			if around, _ := decoder.StackIndex(decoder.StackDepth() - 1); around == jsontext.KindBeginArray && decoder.PeekKind() == jsontext.KindEndObject {
+				return true
+			}
+		}
+	}
+	return false
+}
