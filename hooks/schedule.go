@@ -5,6 +5,7 @@ import (
 	"time"
 
 	api "terrahook/api/v1alpha1"
+	"terrahook/tfrun/job"
 )
 
 const (
@@ -82,7 +83,7 @@ func (s *snapshot) resyncAfter(next step) time.Duration {
 	switch {
 	case next.blocked != nil && next.start == "" && next.until.IsZero():
 		return patientRecheck
-	case next.until.IsZero() && s.podQuotaFull() && s.trouble(s.inFlight()) != nil:
+	case next.until.IsZero() && s.waitsLong():
 		return patientRecheck
 	case next.until.IsZero():
 		return recheck
@@ -90,6 +91,12 @@ func (s *snapshot) resyncAfter(next step) time.Duration {
 		return min(next.until.Sub(s.now), recheck)
 	}
 	return min(next.until.Sub(s.now), longestSleep)
+}
+
+// waitsLong reports whether the run in flight is up to Terraform, to the kubelet, or to a quota.
+func (s *snapshot) waitsLong() bool {
+	a := s.inFlight()
+	return a != nil && (a.pod != nil && !job.Ended(a.pod) || s.podQuotaFull() && s.trouble(a) != nil)
 }
 
 func earliest(a, b time.Time) time.Time {

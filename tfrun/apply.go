@@ -27,10 +27,7 @@ func (r *run) applySaved(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := r.fetch(ctx, plan.Revision); err != nil {
-		return err
-	}
-	if err := r.open(ctx); err != nil {
+	if err := r.openAt(ctx, plan.Revision); err != nil {
 		return err
 	}
 	if binary := r.terraform.Binary(); binary != plan.Saved.Binary {

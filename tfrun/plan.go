@@ -58,13 +58,15 @@ func (r *run) plan(ctx context.Context) error {
 }
 
 func (r *run) makePlan(ctx context.Context) (*terraform.Plan, error) {
-	revision, err := r.fetch(ctx, r.job.Pin)
+	err := r.open(ctx, func() error {
+		revision, err := r.fetch(ctx, r.job.Pin)
+		if err == nil {
+			r.sight(revision)
+			r.record.Claim.Revision, r.record.AttemptedRevision = revision, revision
+		}
+		return err
+	})
 	if err != nil {
-		return nil, err
-	}
-	r.sight(revision)
-	r.record.Claim.Revision, r.record.AttemptedRevision = revision, revision
-	if err := r.open(ctx); err != nil {
 		return nil, err
 	}
 	if err := r.initialize(ctx); err != nil {

@@ -65,10 +65,21 @@ func (r *run) fetch(ctx context.Context, revision string) (string, error) {
 	return revision, nil
 }
 
-// open finds the program for the module that has been fetched.
-func (r *run) open(ctx context.Context) (err error) {
+// openAt finds the program for the module at a known revision.
+func (r *run) openAt(ctx context.Context, revision string) error {
+	return r.open(ctx, func() error {
+		_, err := r.fetch(ctx, revision)
+		return err
+	})
+}
+
+// open finds the program for the module that fetch brings.
+func (r *run) open(ctx context.Context, fetch func() error) (err error) {
+	if err := os.MkdirAll(r.WorkDir, 0o700); err != nil {
+		return err
+	}
 	config := terraform.Config{
-		Inputs: &r.job.Inputs, SourceDir: r.sourceDir(), ScratchDir: r.WorkDir, HomeDir: r.HomeDir,
+		Inputs: &r.job.Inputs, SourceDir: r.sourceDir(), ScratchDir: r.WorkDir, HomeDir: r.HomeDir, Fetch: fetch,
 		ProviderCache: r.ProviderCache, ProviderMirror: r.job.ProviderMirror,
 		Environment: r.environment, ModuleEnvironment: r.source.ModuleEnvironment(), Log: r.Log, Masker: &r.masker,
 	}
@@ -77,7 +88,9 @@ func (r *run) open(ctx context.Context) (err error) {
 	} else {
 		r.terraform, err = terraform.Open(ctx, config)
 	}
-	if err != nil {
+	if reasonOf(err) == api.ReasonSourceFetchFailed {
+		return err
+	} else if err != nil {
 		return during(api.ReasonInitFailed, err)
 	}
 	r.record.Binary = r.terraform.Binary()
@@ -102,10 +115,7 @@ func (r *run) initialize(ctx context.Context) error {
 
 // readState reads the state, with the module at the revision of the last plan.
 func (r *run) readState(ctx context.Context) (*terraform.State, error) {
-	if _, err := r.fetch(ctx, r.record.Plan.Revision); err != nil {
-		return nil, err
-	}
-	if err := r.open(ctx); err != nil {
+	if err := r.openAt(ctx, r.record.Plan.Revision); err != nil {
 		return nil, err
 	}
 	if err := r.initialize(ctx); err != nil {

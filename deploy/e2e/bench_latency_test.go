@@ -62,6 +62,15 @@ type track struct {
 }
 
 func newTrack(b *testing.B) track {
+	everywhere := &namespace{t: b}
+	everywhere.await("an earlier benchmark's namespaces to go", func() error {
+		for _, ns := range list[corev1.Namespace](everywhere, corev1.SchemeGroupVersion.WithResource("namespaces"), "") {
+			if ns.DeletionTimestamp != nil {
+				return fmt.Errorf("%s is still there", ns.Name)
+			}
+		}
+		return nil
+	})
 	repo := newRepository(b)
 	repo.commit(map[string]string{"main.tf": oneResource})
 	return track{newNamespace(b), repo.main()}

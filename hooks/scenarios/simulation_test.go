@@ -123,7 +123,7 @@ func simulate(ctx context.Context, dir string, seed int) *simulation {
 		runner.WorkDir, runner.Source, runner.StateDir = dir, m, ""
 		runner.Open = func(_ context.Context, config terraform.Config) (tfrun.Terraform, error) {
 			m.inputs = config.Inputs
-			return m, nil
+			return m, config.Fetch()
 		}
 	}
 	s.populate()

@@ -37,6 +37,16 @@ func (s *Session) setEnvironment() error {
 	return nil
 }
 
+// startingUp lets a command run that holds little memory, and spends a third of its time collecting
+// the garbage of its own start. Other commands hold the state, and start providers that would inherit this.
+func (s *Session) startingUp(command func() error) error {
+	if _, set := s.env["GOGC"]; !set {
+		s.env["GOGC"] = "400"
+		defer delete(s.env, "GOGC")
+	}
+	return command()
+}
+
 // The kubernetes backend takes its cluster from KUBE_ variables, and init takes settings from arguments.
 func (s *Session) environmentMayMoveState() bool {
 	for name, value := range s.env {

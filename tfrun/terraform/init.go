@@ -35,8 +35,9 @@ func (s *Session) Init(ctx context.Context, backend Backend) error {
 	usual := maps.Clone(s.env)
 	maps.Copy(s.env, s.ModuleEnvironment)
 	s.tf.SetStdout(lineWriter(s.initProgress))
+	options = append(options, tfexec.Upgrade(s.Inputs.Spec.UpgradeOnInit && !s.restored))
 	err = s.withProviderCache(func() error {
-		return s.tf.Init(ctx, append(options, tfexec.Upgrade(s.Inputs.Spec.UpgradeOnInit && !s.restored))...)
+		return s.startingUp(func() error { return s.tf.Init(ctx, options...) })
 	})
 	s.tf.SetStdout(nil)
 	clear(s.env)

@@ -28,17 +28,19 @@ func (s *Session) writeInputs() error {
 			return fmt.Errorf("spec.tfVarsFiles names %s, which is no file in the source; give its path from the source's root", name)
 		}
 	}
-	if config := s.cliConfig(); config != nil {
-		if err := os.WriteFile(s.cliConfigFile(), config, 0o600); err != nil {
-			return err
-		}
-	}
 	// In JSON, strings are literal, and in a file they stay off the command line.
 	encoded, err := json.Marshal(s.Inputs.Variables)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(s.variablesFile(), encoded, 0o600)
+}
+
+func (s *Session) writeCLIConfig() error {
+	if config := s.cliConfig(); config != nil {
+		return os.WriteFile(s.cliConfigFile(), config, 0o600)
+	}
+	return nil
 }
 
 // cliConfig is the object's, or else one that names the operator's mirror, or else nil.

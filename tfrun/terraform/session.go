@@ -9,12 +9,14 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/terraform-exec/tfexec"
+	"golang.org/x/sync/errgroup"
 
 	api "terrahook/api/v1alpha1"
 	"terrahook/tfrun/job"
@@ -27,6 +29,8 @@ type Config struct {
 	// SourceDir holds the source. ScratchDir takes the files that must not be part of it.
 	SourceDir, ScratchDir string
 	HomeDir               string
+	// Fetch, if set, fills SourceDir. Open calls it while the program tells its version.
+	Fetch func() error
 	// ProviderCache is a folder that other runs share, and ProviderMirror a URL. Either may be empty.
 	ProviderCache, ProviderMirror string
 	// Environment holds variables that count unless this process has them. ModuleEnvironment is for init alone.
@@ -69,24 +73,14 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.start(ctx, program); err != nil {
+		return nil, err
+	}
 	if err := s.writeInputs(); err != nil {
 		return nil, err
 	}
 	if s.module, err = readModule(s.moduleDir, s.binary); err != nil {
 		return nil, fmt.Errorf("spec.path %q: %w", cmp.Or(spec.Path, "."), err)
-	}
-	if s.tf, err = tfexec.NewTerraform(s.moduleDir, program); err != nil {
-		return nil, err
-	}
-	// An interrupted Terraform is killed after this long. Until then it is saving state.
-	if err := s.tf.SetWaitDelay(spec.Runner.GracePeriod()); err != nil {
-		return nil, err
-	}
-	if err := s.setEnvironment(); err != nil {
-		return nil, err
-	}
-	if s.version, _, err = s.tf.Version(ctx, false); err != nil {
-		return nil, fmt.Errorf("%w: %s does not tell its version: %s", ErrBinaryUnusable, program, humanErrors(err.Error()))
 	}
 	if err := s.checkVersion(); err != nil {
 		return nil, err
@@ -96,6 +90,39 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 	}
 	maps.Copy(s.env, s.earlyVariables())
 	return s, s.setLogging()
+}
+
+// start learns the program's version and fetches the source, side by side. terraform-exec is bound
+// to one folder, so it gets a link that leads to the module only once that is there.
+func (s *Session) start(ctx context.Context, program string) (err error) {
+	link := filepath.Join(s.ScratchDir, "module")
+	leadTo := func(dir string) error {
+		target, err := filepath.Abs(dir)
+		return cmp.Or(err, os.RemoveAll(link), os.Symlink(target, link))
+	}
+	if err := leadTo(s.ScratchDir); err != nil {
+		return err
+	}
+	if s.tf, err = tfexec.NewTerraform(link, program); err != nil {
+		return err
+	}
+	// An interrupted Terraform is killed after this long. Until then it is saving state.
+	if err := cmp.Or(s.tf.SetWaitDelay(s.Inputs.Spec.Runner.GracePeriod()), s.setEnvironment(), s.writeCLIConfig()); err != nil {
+		return err
+	}
+	var asking errgroup.Group
+	asking.Go(func() error {
+		return s.startingUp(func() (err error) {
+			if s.version, _, err = s.tf.Version(ctx, false); err != nil {
+				return fmt.Errorf("%w: %s does not tell its version: %s", ErrBinaryUnusable, program, humanErrors(err.Error()))
+			}
+			return nil
+		})
+	})
+	if s.Fetch != nil {
+		err = s.Fetch()
+	}
+	return cmp.Or(err, asking.Wait(), leadTo(s.moduleDir))
 }
 
 // Binary names the program and its version.
