@@ -23,7 +23,7 @@ func (s *snapshot) standingChildren() []any {
 		children = append(children, s.currentChildren(a)...)
 	}
 	for _, a := range s.attempts.other {
-		if a.pod != nil && s.keepsOtherPod(a) {
+		if a.pod != nil && s.keepsOtherPod(a) && !s.standsInTheWay(a) {
 			children = append(children, keptPod(a.pod))
 		}
 	}
@@ -36,7 +36,7 @@ func (s *snapshot) currentChildren(a *attempt) []any {
 	// An attempt's number, time and failure are in its job until a later job has them.
 	latest := s.attempts.latest()
 	replaced := a != latest && latest.job != nil && !s.outrun(latest)
-	if s.outrun(a) && (!alive || !job.Executing(a.pod)) || replaced && !alive && !s.underway(a) {
+	if s.outrun(a) && (!alive || !job.Executing(a.pod)) || replaced && (!alive && !s.underway(a) || s.standsInTheWay(a)) {
 		return nil
 	}
 	var children []any
@@ -49,6 +49,16 @@ func (s *snapshot) currentChildren(a *attempt) []any {
 		children = append(children, s.newPod(a.Ticket)...)
 	}
 	return children
+}
+
+// standsInTheWay reports whether a Pod that can't start may hold the quota that its successor has long waited for.
+func (s *snapshot) standsInTheWay(a *attempt) bool {
+	next := s.attempts.latest()
+	if a.pod == nil || a.claim != nil || next == nil || !s.awaitsPod(next) || s.trouble(next) == nil {
+		return false
+	}
+	stuck := pod.Stuck(a.pod, s.now)
+	return stuck != nil && stuck.Reason != api.ReasonPodNotStarted // That one may only be slow, or seen late.
 }
 
 // newPod returns none while a quota is sure to refuse it, since each refusal costs a request and an event.

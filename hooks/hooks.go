@@ -44,7 +44,7 @@ func (h Hooks) Finalize(request *metacontroller.SyncRequest) (*metacontroller.Sy
 		return nil, err
 	}
 	if s.object.DeletionTimestamp == nil {
-		return s.handOver(), nil
+		return s.handOver(request.Controller), nil
 	}
 	return s.respond(decide(s, finalizeRules)), nil
 }

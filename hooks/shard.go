@@ -1,6 +1,9 @@
 package hooks
 
 import (
+	"slices"
+	"strings"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -34,13 +37,32 @@ func (s *snapshot) awaitWatches() *metacontroller.SyncResponse {
 }
 
 // handOver lets go of an object that has left the controller's label selector, for another to take as it is.
-func (s *snapshot) handOver() *metacontroller.SyncResponse {
+func (s *snapshot) handOver(controller metacontroller.Controller) *metacontroller.SyncResponse {
 	status := s.object.Status
 	if status.ObservedGeneration != s.object.Generation {
 		// Metacontroller would stamp the old verdict with the new generation.
 		status = s.betweenShards("This object has left its shard, and waits for the one that its labels name")
 	}
-	return &metacontroller.SyncResponse{Status: status, Children: s.childrenUnchanged(), Finalized: true}
+	response := &metacontroller.SyncResponse{Status: status, Children: s.childrenUnchanged(), Finalized: true}
+	// With no finalizer, a deletion would skip the destroy. Some shard takes every object, but that one may be down.
+	if isShard(controller) && controllersOf(s.object) < 2 {
+		response.Finalized, response.ResyncAfterSeconds = false, patientRecheck.Seconds()
+	}
+	return response
+}
+
+func isShard(controller metacontroller.Controller) bool {
+	selector := controller.Spec.ParentResource.LabelSelector
+	return selector != nil && slices.ContainsFunc(selector.MatchExpressions, func(rule metav1.LabelSelectorRequirement) bool { return rule.Key == api.ShardLabel })
+}
+
+func controllersOf(object *api.Terraform) (count int) {
+	for _, finalizer := range object.Finalizers {
+		if strings.HasPrefix(finalizer, metacontroller.FinalizerPrefix) {
+			count++
+		}
+	}
+	return count
 }
 
 func (s *snapshot) betweenShards(message string) api.TerraformStatus {

@@ -93,3 +93,16 @@ func TestAShardThatIsLeftDoesNotVouchForANewSpec(t *testing.T) {
 		t.Errorf("finalized is %v, with %+v", response.Finalized, ready)
 	}
 }
+
+func TestAShardHoldsOnUntilTheNextHasTakenOver(t *testing.T) {
+	east := &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: api.ShardLabel, Operator: "In", Values: []string{"east"}}}}
+	for finalizer, letsGo := range map[string]bool{"example.com/other": false, metacontroller.FinalizerPrefix + "terrahook-west": true} {
+		request := readyRequest(t, east)
+		object, _, _ := decodeParent(request.Parent)
+		object.Finalizers = append(object.Finalizers, finalizer)
+		request.Parent = encode(t, object)
+		if response, err := testHooks.Finalize(request); err != nil || response.Finalized != letsGo || len(response.Children) != 3 {
+			t.Errorf("beside %s: %+v, %v", finalizer, response, err)
+		}
+	}
+}

@@ -11,6 +11,8 @@ import (
 const (
 	// ControllerUIDLabel ties a child to its parent. Metacontroller sets it, and a child that loses it is released.
 	ControllerUIDLabel = "controller-uid"
+	// FinalizerPrefix and a controller's name make its finalizer.
+	FinalizerPrefix = "metacontroller.io/compositecontroller-"
 	// LastAppliedAnnotation holds a copy of the whole child under the default apply strategy.
 	LastAppliedAnnotation = "metacontroller.k8s.io/last-applied-configuration"
 )

@@ -27,6 +27,9 @@ const (
 	UnlockAnnotation = Group + "/unlock"
 )
 
+// ShardLabel names the shard that serves a Terraform object.
+const ShardLabel = Group + "/shard"
+
 // Labels and annotations on the objects that are made for a Terraform object.
 const (
 	// OwnerLabel holds the Terraform object's name, shortened if it exceeds 63 characters.

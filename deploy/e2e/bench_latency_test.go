@@ -26,7 +26,7 @@ resource "terraform_data" "one" { input = var.host }
 output "host" { value = terraform_data.one.output }
 `
 
-// barePod has the same image, identity, backend and volumes as a run, and tells when its last command has ended.
+// barePod has the same image, identity, backend and tuning as a run, and tells when its last command has ended.
 const barePod = `
 apiVersion: v1
 kind: Pod
@@ -45,7 +45,7 @@ spec:
 			securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
 			env: [{name: MODULE, value: %[3]q}]
 			command: [sh, -ec]
-			args: ['echo "$MODULE" >main.tf; tofu init; tofu plan -out plan; tofu apply plan; tofu output -json; date +%%s%%N >/dev/termination-log']`
+			args: ['echo "$MODULE" >main.tf; GOGC=400 tofu init; tofu plan -out plan; tofu apply plan; tofu output -json; date +%%s%%N >/dev/termination-log']`
 
 const bareBackend = `terraform {
   backend "kubernetes" {

@@ -108,6 +108,7 @@ func installedImage(t testing.TB) string {
 	deployment := get[appsv1.Deployment](controllerNamespace(t), deployments, "terrahook")
 	if deployment == nil {
 		t.Fatal("Terrahook is not installed: there is no Deployment terrahook/terrahook")
+		return ""
 	}
 	return deployment.Spec.Template.Annotations["infra.argocd.io/runner-image"]
 }

@@ -70,6 +70,7 @@ func (ns *namespace) readablePlan(tf *v1alpha1.Terraform) string {
 	shown := get[corev1.ConfigMap](ns, configMaps, tf.Status.PlanConfigMapName)
 	if shown == nil {
 		ns.t.Fatalf("the plan's ConfigMap %s does not exist", tf.Status.PlanConfigMapName)
+		return ""
 	}
 	return shown.Data["plan.txt"]
 }

@@ -19,8 +19,7 @@ func (ns *namespace) expectResources(stateSecret string, want int) {
 	secret := ns.secret(stateSecret)
 	if secret == nil {
 		ns.t.Fatalf("there is no state Secret %q", stateSecret)
-	}
-	if got := countResources(ns.t, secret.Data["tfstate"]); got != want {
+	} else if got := countResources(ns.t, secret.Data["tfstate"]); got != want {
 		ns.t.Errorf("%s has %d resources, want %d", stateSecret, got, want)
 	}
 }

@@ -1,4 +1,4 @@
-# Prometheus rules. The first three need kube-state-metrics.yaml. They leave the reason out of an
+# Prometheus rules. The first four need kube-state-metrics.yaml. They leave the reason out of an
 # alert's labels, because a change of it would start the wait again.
 groups:
   - name: terrahook
@@ -30,6 +30,15 @@ groups:
         annotations:
           summary: "A plan of {{ $labels.namespace }}/{{ $labels.name }} has waited a day for approval"
           description: "Review it with: kubectl tf approve -n {{ $labels.namespace }} {{ $labels.name }}"
+      - alert: TerraformStuck
+        expr: >-
+          max by (namespace, name) (terrahook_ready{status="Unknown", reason!~"TerraformPlannedWithChanges|DependencyNotReady"})
+          unless on (namespace, name) terrahook_suspended == 1
+        for: 3h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.name }} has waited three hours for a Pod, an input or a run"
+          description: "See why with: kubectl tf status -n {{ $labels.namespace }} {{ $labels.name }}"
       - alert: TerrahookDown
         expr: absent(terrahook_requests_in_flight)
         for: 5m

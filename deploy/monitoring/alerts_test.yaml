@@ -12,6 +12,7 @@ tests:
       - {series: 'terrahook_ready{namespace="shop", name="drifted", status="False", reason="DriftDetected"}', values: "1x1500"}
       - {series: 'terrahook_ready{namespace="shop", name="waiting", status="Unknown", reason="TerraformPlannedWithChanges"}', values: "1x1500"}
       - {series: 'terrahook_ready{namespace="shop", name="fine", status="True", reason="NoDrift"}', values: "1x1500"}
+      - {series: 'terrahook_ready{namespace="shop", name="queued", status="Unknown", reason="PodUnschedulable"}', values: "1x1500"}
       - {series: 'terrahook_requests_in_flight{pod="a"}', values: "0x59 stale"}
       - {series: 'terrahook_requests_total{route="/sync", code="200"}', values: "0+60x59"}
       - {series: 'terrahook_requests_total{route="/sync", code="401"}', values: "0x29 0+60x30"}
@@ -39,6 +40,13 @@ tests:
             exp_annotations:
               summary: A plan of shop/waiting has waited a day for approval
               description: "Review it with: kubectl tf approve -n shop waiting"
+      - alertname: TerraformStuck
+        eval_time: 3h1m
+        exp_alerts:
+          - exp_labels: {namespace: shop, name: queued, severity: warning}
+            exp_annotations:
+              summary: shop/queued has waited three hours for a Pod, an input or a run
+              description: "See why with: kubectl tf status -n shop queued"
       - {alertname: TerrahookDown, eval_time: 59m}
       - alertname: TerrahookDown
         eval_time: 66m

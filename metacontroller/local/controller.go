@@ -17,7 +17,7 @@ import (
 	"terrahook/metacontroller"
 )
 
-const finalizer = "metacontroller.io/compositecontroller-local"
+const finalizer = metacontroller.FinalizerPrefix + "local"
 
 // Controller is one CompositeController with generateSelector, under server-side apply.
 type Controller struct {

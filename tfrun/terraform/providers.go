@@ -21,8 +21,8 @@ import (
 // cache that the lock file does not vouch for, even while another Pod executes it. So each run gets a
 // cache of its own, with links to just the shared entries that Terraform will accept.
 //
-// A shared entry is HOST/NAMESPACE/TYPE/VERSION/PLATFORM, with the files "package" and "h1". It appears
-// whole, by a rename, and never changes.
+// A shared entry is HOST/NAMESPACE/TYPE/VERSION/PLATFORM, with the folder "package" and the file "seal".
+// It appears whole, by a rename, and never changes.
 type providerCache struct{ shared, own string }
 
 const (
@@ -37,15 +37,36 @@ func (c providerCache) lend(lockFile string) error {
 	locked := lockedProviders(lockFile)
 	errs := []error{os.MkdirAll(c.own, 0o700)}
 	for _, entry := range entries(c.shared) {
-		hash, err := os.ReadFile(filepath.Join(c.shared, entry, "h1"))
+		hash, whole := c.readSeal(entry)
+		if !whole {
+			errs = append(errs, os.RemoveAll(filepath.Join(c.shared, entry))) // This run's download takes its place.
+			continue
+		}
 		version := filepath.Dir(entry)
-		hashes, isLocked := locked[version]
-		if err != nil || isLocked && !slices.Contains(hashes, string(hash)) {
+		if hashes, isLocked := locked[version]; isLocked && !slices.Contains(hashes, hash) {
 			continue
 		}
 		errs = append(errs, os.MkdirAll(filepath.Join(c.own, version), 0o700), os.Symlink(filepath.Join(c.shared, entry, "package"), filepath.Join(c.own, entry)))
 	}
 	return errors.Join(errs...)
+}
+
+// readSeal compares only sizes, which finds a file that was cut short or deleted. Hashing is left to Terraform.
+func (c providerCache) readSeal(entry string) (hash string, whole bool) {
+	var size int64
+	seal, _ := os.ReadFile(filepath.Join(c.shared, entry, "seal"))
+	_, err := fmt.Sscan(string(seal), &hash, &size)
+	return hash, err == nil && size == sizeOf(filepath.Join(c.shared, entry, "package"))
+}
+
+func sizeOf(dir string) (size int64) {
+	_ = filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			size += info.Size()
+		}
+		return nil
+	})
+	return size
 }
 
 // collect shares the providers that init has downloaded.
@@ -60,40 +81,54 @@ func (c providerCache) collect() error {
 }
 
 func (c providerCache) share(entry string) error {
-	// Another user may run the next Pod, and shares only the volume's group.
-	const sharedFolder = 0o775
 	target := filepath.Join(c.shared, entry)
-	if err := os.MkdirAll(filepath.Dir(target), sharedFolder); err != nil {
+	if err := os.MkdirAll(filepath.Dir(target), 0o775); err != nil {
 		return err
+	}
+	for dir := filepath.Dir(entry); dir != "."; dir = filepath.Dir(dir) {
+		openToGroup(filepath.Join(c.shared, dir))
 	}
 	// The folder is also the claim, so that Pods which start together do not all fill the volume with copies.
 	draft := target + ".draft"
 	if info, err := os.Stat(draft); err == nil && time.Since(info.ModTime()) > abandonedAfter {
 		_ = os.RemoveAll(draft)
 	}
-	if err := os.Mkdir(draft, sharedFolder); errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	downloaded, err := filepath.EvalSymlinks(filepath.Join(c.own, entry))
-	hash := ""
+	err := os.Mkdir(draft, 0o775)
 	if err == nil {
-		hash, err = dirhash.HashDir(downloaded, "", dirhash.Hash1)
-	}
-	if err == nil {
-		err = errors.Join(os.CopyFS(filepath.Join(draft, "package"), os.DirFS(downloaded)), os.WriteFile(filepath.Join(draft, "h1"), []byte(hash), 0o644))
-	}
-	if err == nil {
-		if err = os.Rename(draft, target); err == nil {
-			return nil
+		if err = fill(draft, filepath.Join(c.own, entry)); err == nil {
+			err = os.Rename(draft, target)
+		}
+		if err != nil {
+			_ = os.RemoveAll(draft)
 		}
 	}
-	_ = os.RemoveAll(draft)
-	if errors.Is(err, fs.ErrExist) {
+	if err == nil || errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", filepath.Dir(entry), err)
+}
+
+func fill(draft, downloaded string) error {
+	downloaded, err := filepath.EvalSymlinks(downloaded)
+	if err != nil {
+		return err
+	}
+	hash, err := dirhash.HashDir(downloaded, "", dirhash.Hash1)
+	if err != nil {
+		return err
+	}
+	unpacked := filepath.Join(draft, "package")
+	err = errors.Join(os.CopyFS(unpacked, os.DirFS(downloaded)), os.WriteFile(filepath.Join(draft, "seal"), fmt.Appendln(nil, hash, sizeOf(downloaded)), 0o644))
+	openToGroup(draft)
+	openToGroup(unpacked)
+	return err
+}
+
+// openToGroup undoes the umask, since the next Pod may run as another user. It fails for a folder that is another's already.
+func openToGroup(dir string) {
+	if info, err := os.Stat(dir); err == nil {
+		_ = os.Chmod(dir, info.Mode()|0o070)
+	}
 }
 
 func entries(cache string) []string {

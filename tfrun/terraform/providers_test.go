@@ -59,6 +59,13 @@ func TestProviderCache(t *testing.T) {
 				t.Errorf("a program that other Pods may be running was written again: %v", err)
 			}
 
+			b.check(os.Truncate(programs[0], 1000))
+			run("with a program that was cut short", 1, string(lock))
+			run("warm again", 0, "")
+			if info, err := os.Stat(filepath.Join(cache, registry)); err != nil || info.Mode()&0o020 == 0 {
+				t.Errorf("another user of the volume can't add a provider: %v", err)
+			}
+
 			cache = authority // No folder.
 			if b, _ := run("with a cache that can't be written", 1, ""); !strings.Contains(b.log.String(), "the provider cache can't be used") {
 				t.Errorf("no warning:\n%s", &b.log)
