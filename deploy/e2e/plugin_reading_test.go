@@ -31,7 +31,7 @@ func expectReadingVerbs(ns *namespace) {
 	ns.withPlugin("", "tf", "tree", "-A").exits(0, ns.name+"/database (Ready)")
 	ns.tf("status", "-A", asReviewer).exits(2, "forbidden")
 	ns.tf("status", "absent").exits(2, "not found")
-	ns.tf("status", "-o", "xml").exits(2, "json or yaml")
+	ns.tf("status", "-o", "xml").exits(2, "one of json, yaml")
 	ns.tf("status", "--context", "absent").exits(2, "absent")
 
 	ns.tf("outputs", "database").exits(0, "HOST string old.internal", "PASSWORD string (sensitive value)").lacks("hunter2")
