@@ -88,8 +88,13 @@ func withEachBinary(t *testing.T, test func(t *testing.T, ns *namespace)) {
 
 // aloneWithEachBinary does so while no other test runs.
 func aloneWithEachBinary(t *testing.T, test func(t *testing.T, ns *namespace)) {
-	for _, binary := range []v1alpha1.Binary{v1alpha1.BinaryTofu, v1alpha1.BinaryTerraform} {
+	binaries := []v1alpha1.Binary{v1alpha1.BinaryTofu, v1alpha1.BinaryTerraform}
+	chosen := binaries[len(t.Name())%2] // So that each gets about half of the tests.
+	for _, binary := range binaries {
 		t.Run(string(binary), func(t *testing.T) {
+			if testing.Short() && binary != chosen {
+				t.Skipf("SKIPPED: -test.short runs this test with %s alone", chosen)
+			}
 			t.Parallel()
 			ns := newNamespace(t)
 			ns.binary = binary
