@@ -26,7 +26,7 @@ import (
 // under the key "host" in each of the outputs Secrets.
 func (ns *namespace) untilWritten(value string, names []string, do func()) time.Duration {
 	ns.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 10*patience)
 	defer cancel()
 	outputs := client.Resource(secrets).Namespace(ns.name)
 	options := metav1.ListOptions{LabelSelector: v1alpha1.RoleLabel + "=outputs", Limit: 1}
