@@ -54,7 +54,10 @@ func startAPIServer(t *testing.T) *apiServer {
 		"--token-auth-file", server.write(t, "tokens.csv", []byte(token+",admin,admin,system:masters\n")), "--authorization-mode", "RBAC",
 		"--service-account-issuer", "test", "--service-account-key-file", key, "--service-account-signing-key-file", key)
 	testkit.StartServer(t, cmd, func() bool {
-		// The certificate that the kubeconfig names appears only once the server has made it.
+		// The server writes its certificate, and then its key. client-go would keep a certificate that it found half written.
+		if _, err := os.Stat(filepath.Join(server.dir, "apiserver.key")); err != nil {
+			return false
+		}
 		config, err := clientcmd.BuildConfigFromFlags("", filepath.Join(server.dir, "kubeconfig"))
 		if err != nil {
 			return false
@@ -74,6 +77,7 @@ func startEtcd(t *testing.T) string {
 	t.Helper()
 	clients, peers := "http://"+testkit.FreeAddress(t), "http://"+testkit.FreeAddress(t)
 	cmd := exec.Command(program(t, "etcd"), "--data-dir", filepath.Join(t.TempDir(), "etcd"), "--unsafe-no-fsync",
+		"--experimental-watch-progress-notify-interval", "1s", // Or a watch with no resourceVersion can time out.
 		"--listen-client-urls", clients, "--advertise-client-urls", clients, "--listen-peer-urls", peers)
 	testkit.StartServer(t, cmd, testkit.Answers(http.DefaultClient, clients+"/health"))
 	return clients
