@@ -53,7 +53,7 @@ func BenchmarkProviders(b *testing.B) {
 
 	works := []string{"No cache", "Cold cache", "Warm cache"}
 	times, downloads := make([]samples, len(works)), make([]int32, len(works))
-	for range *rounds / 3 {
+	for range max(*rounds/3, 1) {
 		t := withEmptyCache()
 		for i, cache := range []string{"{disable: true}", "{}", "{}"} {
 			took, count := run(t, cache, fmt.Sprintf("stack-%dx", i))
@@ -61,9 +61,6 @@ func BenchmarkProviders(b *testing.B) {
 		}
 	}
 	for i, work := range works {
-		if len(times[i]) == 0 {
-			break
-		}
 		fmt.Printf("%-28s %-38s %4.2f x no cache, %2d downloads\n", work, times[i], float64(times[i].median())/float64(times[0].median()), downloads[i])
 	}
 	took, count := run(withEmptyCache(), "{}", numbered("cold", 10)...)
