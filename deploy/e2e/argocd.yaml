@@ -2,7 +2,10 @@
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: argocd-cm, labels: {app.kubernetes.io/part-of: argocd}}
-data: {timeout.reconciliation: 1h}
+data:
+  timeout.reconciliation: 1h
+  # Without one of its own, it would prune what another test's Application of the same name has deployed.
+  installationID: NAMESPACE
 ---
 apiVersion: v1
 kind: Secret

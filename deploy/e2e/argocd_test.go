@@ -102,6 +102,7 @@ func TestArgoCD(t *testing.T) {
 		expectText(t, app.awaitDatabase("Degraded"), "undeclared input variable")
 		app.argo.awaitApplication(app.name, "failed", func(a *application) bool { return a.Status.OperationState.Phase == "Failed" })
 		app.expectWorkloadAt("")
+		app.database.patch("destroyResourcesOnDeletion: false") // Or it would hold its namespace for ever.
 	})
 }
 

@@ -50,7 +50,7 @@ func startArgoCD(t *testing.T) *argoCD {
 	argo.await("Argo CD's CRDs", argo.serves("applications.argoproj.io,appprojects.argoproj.io"))
 	argo.kubectl("create", "namespace", argo.name)
 	argo.kubectl("create", "clusterrolebinding", argo.name, "--clusterrole=cluster-admin", "--serviceaccount="+argo.name+":default")
-	overlay := writeArgoOverlay(t)
+	overlay := writeArgoOverlay(t, argo.name)
 	t.Cleanup(argo.stop)
 	argo.kubectl("apply", "-k", overlay)
 	argo.kubectl("rollout", "status", "deployment/argocd-server", "--timeout", patience.String())
@@ -75,7 +75,7 @@ func (ns *namespace) serves(resources string) func() error {
 }
 
 // writeArgoOverlay returns a folder whose kustomization adds our component, as docs/argocd.md does.
-func writeArgoOverlay(t *testing.T) string {
+func writeArgoOverlay(t *testing.T, namespace string) string {
 	dir := t.TempDir()
 	find := func(name string) string {
 		path, err := exec.LookPath(name)
@@ -87,8 +87,8 @@ func writeArgoOverlay(t *testing.T) string {
 	testkit.Run(t, exec.Command("cp", "--dereference", find("argocd"), find("git-verify-wrapper.sh"), find("helm"), find("kustomize"), programs))
 	manifest, err := os.ReadFile("argocd.yaml")
 	testkit.Must(t, err)
-	folders := strings.NewReplacer("path: PROGRAMS", "path: "+programs, "path: REDIS", "path: "+filepath.Dir(filepath.Dir(find("redis-server"))))
-	testkit.Must(t, os.WriteFile(filepath.Join(dir, "argocd.yaml"), []byte(folders.Replace(string(manifest))), 0o600))
+	filled := strings.NewReplacer("NAMESPACE", namespace, "path: PROGRAMS", "path: "+programs, "path: REDIS", "path: "+filepath.Dir(filepath.Dir(find("redis-server"))))
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "argocd.yaml"), []byte(filled.Replace(string(manifest))), 0o600))
 	component, err := filepath.Abs("../argocd")
 	testkit.Must(t, err)
 	component, err = filepath.Rel(dir, component)
