@@ -5,18 +5,12 @@ import (
 	"encoding/json"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"terrahook/metacontroller"
 )
 
 // specNeedsExactJSON reports whether the spec holds what does not survive Argo CD's Lua: a null, an
 // integer past 2^53, or an empty object in a list.
-func specNeedsExactJSON(parent json.RawMessage) bool {
-	var object struct {
-		Spec json.RawMessage `json:"spec"`
-	}
-	_ = metacontroller.Decode(parent, &object) // It has been decoded once.
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(object.Spec), jsontext.AllowDuplicateNames(true))
+func specNeedsExactJSON(spec json.RawMessage) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(spec), jsontext.AllowDuplicateNames(true))
 	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
 		switch token.Kind() {
 		case jsontext.KindNull:

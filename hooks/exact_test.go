@@ -14,7 +14,7 @@ func TestWhatArgoCDsLuaWouldChange(t *testing.T) {
 		`{"values": [9007199254740992, 1e30, 0.1, "null", [], {"a": {}}]}`: false,
 		`{}`: false,
 	} {
-		if got := specNeedsExactJSON([]byte(`{"metadata": {"labels": null}, "spec": ` + spec + `}`)); got != changed {
+		if got := specNeedsExactJSON([]byte(spec)); got != changed {
 			t.Errorf("%s gives %t", spec, got)
 		}
 	}

@@ -51,14 +51,14 @@ func (h Hooks) Finalize(request *metacontroller.SyncRequest) (*metacontroller.Sy
 
 // Customize names the objects, other than children, that the other hooks need to see.
 func (h Hooks) Customize(request *metacontroller.CustomizeRequest) (*metacontroller.CustomizeResponse, error) {
-	object, _, err := decodeParent(request.Parent)
+	parent, err := decodeParent(request.Parent)
 	if err != nil {
 		return nil, err
 	}
-	if ofAnotherShard(request.Controller, object) {
+	if ofAnotherShard(request.Controller, parent.object) {
 		return &metacontroller.CustomizeResponse{RelatedResources: []metacontroller.RelatedRule{}}, nil
 	}
-	return &metacontroller.CustomizeResponse{RelatedResources: h.relatedRules(object)}, nil
+	return &metacontroller.CustomizeResponse{RelatedResources: h.relatedRules(parent.object)}, nil
 }
 
 // respond renders the step that the rules have chosen.

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,26 +12,41 @@ import (
 	"terrahook/metacontroller"
 )
 
+// A parent is the object of a request.
+type parent struct {
+	object *api.Terraform
+	// spec is as the user wrote it, and mistake says why object has nothing of it.
+	spec    json.RawMessage
+	mistake error
+}
+
 // decodeParent tells a user's mistake, which becomes a condition, from a request that is unusable.
-func decodeParent(encoded json.RawMessage) (object *api.Terraform, mistake, err error) {
+func decodeParent(encoded json.RawMessage) (parent, error) {
 	if len(encoded) == 0 {
-		return nil, nil, errors.New("the request has no parent")
+		return parent{}, errors.New("the request has no parent")
 	}
-	object = &api.Terraform{}
-	if mistake = json.Unmarshal(encoded, object); mistake != nil {
-		var head metav1.PartialObjectMetadata
-		if err := json.Unmarshal(encoded, &head); err != nil {
-			return nil, nil, fmt.Errorf("the parent is not a Kubernetes object: %w", err)
-		}
-		object = &api.Terraform{TypeMeta: head.TypeMeta, ObjectMeta: head.ObjectMeta}
+	var parts struct {
+		metav1.PartialObjectMetadata `json:",inline"`
+		Spec                         json.RawMessage `json:"spec"`
+		Status                       json.RawMessage `json:"status"`
 	}
+	parts.Spec, parts.Status = []byte("{}"), []byte("{}")
+	if err := metacontroller.Decode(encoded, &parts); err != nil {
+		return parent{}, fmt.Errorf("the parent is not a Kubernetes object: %w", err)
+	}
+	object := &api.Terraform{TypeMeta: parts.TypeMeta, ObjectMeta: parts.ObjectMeta}
 	if object.APIVersion != api.APIVersion || object.Kind != api.Kind {
-		return nil, nil, fmt.Errorf("the parent has kind %q and apiVersion %q; this hook serves only %s of %s", object.Kind, object.APIVersion, api.Kind, api.APIVersion)
+		return parent{}, fmt.Errorf("the parent has kind %q and apiVersion %q; this hook serves only %s of %s", object.Kind, object.APIVersion, api.Kind, api.APIVersion)
 	}
 	if object.Name == "" || object.Namespace == "" || object.UID == "" {
-		return nil, nil, errors.New("the parent needs metadata.name, metadata.namespace and metadata.uid")
+		return parent{}, errors.New("the parent needs metadata.name, metadata.namespace and metadata.uid")
 	}
-	return object, mistake, nil
+	// The spec is read as the runner reads it, so that they digest it alike, and under its key, for an error's path.
+	mistake := cmp.Or(json.Unmarshal(fmt.Appendf(nil, `{"spec": %s}`, parts.Spec), object), metacontroller.Decode(parts.Status, &object.Status))
+	if mistake != nil {
+		object.Spec, object.Status = api.TerraformSpec{}, api.TerraformStatus{}
+	}
+	return parent{object, parts.Spec, mistake}, nil
 }
 
 // decodeAll returns the objects of one kind by name.

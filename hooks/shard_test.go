@@ -24,6 +24,14 @@ func readyRequest(t *testing.T, selector *metav1.LabelSelector) *metacontroller.
 	return request
 }
 
+func parentOf(t *testing.T, request *metacontroller.SyncRequest) *api.Terraform {
+	parent, err := decodeParent(request.Parent)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parent.object
+}
+
 var (
 	shardA       = &metav1.LabelSelector{MatchLabels: map[string]string{"shard": "a"}}
 	defaultShard = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "shard", Operator: "NotIn", Values: []string{"a"}}}}
@@ -32,7 +40,7 @@ var (
 func TestOnlyItsOwnShardWatchesForALiveObject(t *testing.T) {
 	rules := func(selector *metav1.LabelSelector, deleted bool) int {
 		request := readyRequest(t, selector)
-		object, _, _ := decodeParent(request.Parent)
+		object := parentOf(t, request)
 		if deleted {
 			object.DeletionTimestamp = &metav1.Time{Time: testHooks.Now()}
 		}
@@ -82,7 +90,7 @@ func TestAnObjectThatOnlyLeavesTheSelectorKeepsItsChildren(t *testing.T) {
 
 func TestAShardThatIsLeftDoesNotVouchForANewSpec(t *testing.T) {
 	request := readyRequest(t, shardA)
-	object, _, _ := decodeParent(request.Parent)
+	object := parentOf(t, request)
 	object.Generation++
 	request.Parent = encode(t, object)
 	response, err := testHooks.Finalize(request)
@@ -98,7 +106,7 @@ func TestAShardHoldsOnUntilTheNextHasTakenOver(t *testing.T) {
 	east := &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: api.ShardLabel, Operator: "In", Values: []string{"east"}}}}
 	for finalizer, letsGo := range map[string]bool{"example.com/other": false, metacontroller.FinalizerPrefix + "terrahook-west": true} {
 		request := readyRequest(t, east)
-		object, _, _ := decodeParent(request.Parent)
+		object := parentOf(t, request)
 		object.Finalizers = append(object.Finalizers, finalizer)
 		request.Parent = encode(t, object)
 		if response, err := testHooks.Finalize(request); err != nil || response.Finalized != letsGo || len(response.Children) != 3 {

@@ -60,7 +60,9 @@ func (h Hooks) observe(request *metacontroller.SyncRequest) (*snapshot, error) {
 	s := &snapshot{Hooks: h, now: h.Now().UTC()}
 	var errs [9]error
 	var namespaces map[string]*metav1.PartialObjectMetadata
-	s.object, s.specMistake, errs[0] = decodeParent(request.Parent)
+	var parent parent
+	parent, errs[0] = decodeParent(request.Parent)
+	s.object, s.specMistake = parent.object, parent.mistake
 	s.pods, errs[1] = decodeAll[corev1.Pod](request.Children, "v1", "Pod")
 	s.secrets, errs[2] = decodeAll[corev1.Secret](request.Children, "v1", "Secret")
 	s.related.Secrets, errs[3] = decodeAll[corev1.Secret](request.Related, "v1", "Secret")
@@ -77,7 +79,7 @@ func (h Hooks) observe(request *metacontroller.SyncRequest) (*snapshot, error) {
 		s.namespaceDeleted = namespace.DeletionTimestamp != nil
 	}
 
-	s.specDecoded, s.specNeedsExactJSON = s.specMistake == nil, specNeedsExactJSON(request.Parent)
+	s.specDecoded, s.specNeedsExactJSON = s.specMistake == nil, specNeedsExactJSON(parent.spec)
 	s.specMistake = cmp.Or(s.specMistake, checkSpec(s.object))
 	s.resolveInputs()
 	s.readRecord()
