@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	api "terrahook/api/v1alpha1"
@@ -40,8 +41,25 @@ func (s *snapshot) podRefusal(name string) *pod.Trouble {
 		}
 		needs[kind], needs["requests."+kind], needs["limits."+kind] = request, request, resources.Limits[kind]
 	}
-	return cmp.Or(s.overQuota("Pod "+name, needs), &pod.Trouble{Reason: api.ReasonPodNotCreated, Message: fmt.Sprintf(
+	return cmp.Or(s.overQuota("Pod "+name, needs), s.roomJustMade(), &pod.Trouble{Reason: api.ReasonPodNotCreated, Message: fmt.Sprintf(
 		"Pod %s has not been created; an admission policy or a quota may refuse it. See why with: %s", name, s.eventsCommand())})
+}
+
+// roomJustMade repeats that a Pod waits for room, while a quota has only just changed. All objects that
+// wait see that room and one gets it, so each would else write two statuses, one with a false cause.
+func (s *snapshot) roomJustMade() *pod.Trouble {
+	said := meta.FindStatusCondition(s.object.Status.Conditions, api.ConditionPlan)
+	if said == nil || said.Reason != api.ReasonQuotaExceeded {
+		return nil
+	}
+	for _, quota := range s.quotas {
+		for _, write := range quota.ManagedFields {
+			if write.Time != nil && s.now.Sub(write.Time.Time) < cacheLag {
+				return &pod.Trouble{Reason: said.Reason, Message: said.Message}
+			}
+		}
+	}
+	return nil
 }
 
 // podQuotaFull reports whether a quota that is known to count run Pods has room for none. Its next change wakes the hook.

@@ -83,7 +83,9 @@ func (s *snapshot) resyncAfter(next step) time.Duration {
 	switch {
 	case next.blocked != nil && next.start == "" && next.until.IsZero():
 		return patientRecheck
-	case next.until.IsZero() && s.waitsLong():
+	case next.until.IsZero() && s.waitsForRoom():
+		return longestSleep // Hundreds may wait, and each change of the quota wakes them all.
+	case next.until.IsZero() && s.waitsForPodsEnd():
 		return patientRecheck
 	case next.until.IsZero():
 		return recheck
@@ -93,10 +95,16 @@ func (s *snapshot) resyncAfter(next step) time.Duration {
 	return min(next.until.Sub(s.now), longestSleep)
 }
 
-// waitsLong reports whether the run in flight is up to Terraform, to the kubelet, or to a quota.
-func (s *snapshot) waitsLong() bool {
+// waitsForPodsEnd reports whether the run in flight is up to Terraform or to the kubelet.
+func (s *snapshot) waitsForPodsEnd() bool {
 	a := s.inFlight()
-	return a != nil && (a.pod != nil && !job.Ended(a.pod) || s.podQuotaFull() && s.trouble(a) != nil)
+	return a != nil && a.pod != nil && !job.Ended(a.pod)
+}
+
+// waitsForRoom reports whether the run in flight is up to a quota, and status says so already.
+func (s *snapshot) waitsForRoom() bool {
+	a := s.inFlight()
+	return a != nil && a.pod == nil && s.podQuotaFull() && s.trouble(a) != nil
 }
 
 func earliest(a, b time.Time) time.Time {
