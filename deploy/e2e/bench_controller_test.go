@@ -86,13 +86,15 @@ func (c controller) report(work string, since time.Time, before usage) {
 		now.syncs-before.syncs, now.metacontrollerCPU-before.metacontrollerCPU, mebibytes(metacontrollerMetrics), now.hookCPU-before.hookCPU, mebibytes(hookMetrics))
 }
 
-// awaitCalm returns once Metacontroller uses less than a tenth of a core.
+// awaitCalm returns once Metacontroller has used less than a third of a core for a while. A backlog
+// takes a whole one, and the routine syncs of a large fleet never stop.
 func (c controller) awaitCalm() {
 	const glance = 2 * time.Second
-	for last := -glance.Seconds(); ; time.Sleep(glance) {
+	for last, calm := c.usage().metacontrollerCPU, 0; calm < 3; calm++ {
+		time.Sleep(glance)
 		now := c.usage().metacontrollerCPU
-		if now-last < glance.Seconds()/10 {
-			return
+		if now-last > glance.Seconds()/3 {
+			calm = -1
 		}
 		last = now
 	}

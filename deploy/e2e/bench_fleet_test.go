@@ -3,26 +3,20 @@
 package e2e
 
 import (
-	"context"
 	"flag"
 	"fmt"
-	"maps"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"terrahook/api/v1alpha1"
 	"terrahook/deploy/internal/testkit"
-	"terrahook/metacontroller"
-	"terrahook/tfrun/job"
 )
 
 var (
@@ -99,49 +93,6 @@ func BenchmarkFleetRunning(b *testing.B) {
 	})
 	c.report(fmt.Sprintf("%d objects, from creation to Ready", *runningFleet), start, before)
 	fmt.Printf("%d requests for a Pod\n", len(writes()))
-}
-
-// A mould is an object that has really run. Copies of it are settled, and have needed no Pod.
-type mould struct {
-	object          *v1alpha1.Terraform
-	record, outputs *corev1.Secret
-}
-
-func newMould(b *testing.B) mould {
-	t := newTrack(b)
-	t.object("mould", "approvePlan: auto, runner: {alwaysCleanup: true}")
-	tf := (&object{t.namespace, "mould"}).awaitReady()
-	m := mould{tf, t.secret(job.RecordName(job.Ref{Name: tf.Name, UID: tf.UID})), t.secret("mould")}
-	t.kubectl("delete", "terraform", "mould")
-	return m
-}
-
-// cast writes what the controller and a run would have. The controller must be stopped.
-func (m mould) cast(ns *namespace, name string) {
-	ctx, spec := context.Background(), m.object.Spec
-	spec.WriteOutputsToSecret = &v1alpha1.OutputsSecret{Name: name}
-	created := ns.create(terraforms, "---\n"+asJSON(v1alpha1.Terraform{
-		TypeMeta: m.object.TypeMeta, ObjectMeta: metav1.ObjectMeta{Name: name, Finalizers: m.object.Finalizers}, Spec: spec,
-	}))
-	child := func(from *corev1.Secret, childName string, data map[string][]byte) *unstructured.Unstructured {
-		secret := &corev1.Secret{TypeMeta: from.TypeMeta, Type: from.Type, Data: data, ObjectMeta: metav1.ObjectMeta{
-			Name: childName, Labels: maps.Clone(from.Labels), Annotations: maps.Clone(from.Annotations),
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(created, v1alpha1.GroupVersionKind)},
-		}}
-		secret.Labels[v1alpha1.OwnerLabel], secret.Labels[metacontroller.ControllerUIDLabel] = name, string(created.GetUID())
-		manager := "tfrun"
-		if from == m.outputs {
-			secret.Annotations[v1alpha1.OwnerAnnotation], manager = name, "metacontroller"
-		}
-		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(secret)
-		testkit.Must(ns.t, err)
-		applied, err := client.Resource(secrets).Namespace(ns.name).Apply(ctx, childName, &unstructured.Unstructured{Object: content}, metav1.ApplyOptions{FieldManager: manager})
-		testkit.Must(ns.t, err)
-		return applied
-	}
-	record := job.RecordName(job.Ref{Name: name, UID: created.GetUID()})
-	child(m.record, record, m.record.Data)
-	child(m.outputs, name, m.outputs.Data)
 }
 
 // settle starts the controller, and returns once it has made that many more objects Ready.
