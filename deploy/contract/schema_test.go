@@ -108,6 +108,7 @@ var specs = []struct{ spec, refused string }{
 	{mapping(`location: root, path: a`), "spec.fileMappings[0].location"},
 	{mapping(`location: workspace, path: /etc/a`), "spec.fileMappings[0].path"},
 	{mapping(`location: workspace`), "spec.fileMappings[0].path"},
+	{mapping(`location: home, path: ~/a`), "spec.fileMappings[0].path"},
 
 	{module + `backendConfig: {secretSuffix: old-name, labels: {a: b}}, tfstate: {lockTimeout: 30s, deleteOnDestroy: true}, destroyResourcesOnDeletion: true`, ""},
 	{module + `backendConfig: {customConfiguration: 'backend "pg" {}'}, backendConfigsFrom: [{kind: Secret, name: a, keys: ["url:conn_str"], optional: true}]`, ""},
