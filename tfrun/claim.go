@@ -84,11 +84,14 @@ func (r *run) earlierRecordInUse(ctx context.Context, record *job.Record) (bool,
 		return false, err
 	}
 	for _, object := range objects {
+		if object.GetAnnotations()[job.RecordAnnotation] == string(r.job.Record.UID) {
+			continue // Before decoding, because a process's first Pod costs 20 ms of reflection.
+		}
 		var pod corev1.Pod
 		if err := storage.Decode(object, &pod); err != nil {
 			return false, err
 		}
-		if pod.Annotations[job.RecordAnnotation] != string(r.job.Record.UID) && job.Executing(&pod) {
+		if job.Executing(&pod) {
 			return true, nil
 		}
 	}
