@@ -42,8 +42,11 @@ func Stuck(pod *corev1.Pod, now time.Time) *Trouble {
 	}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable {
-			return &Trouble{Reason: api.ReasonPodUnschedulable, Message: fmt.Sprintf(
-				"Pod %s fits no node; add capacity, or relax spec.runner.podTemplate: %s", pod.Name, condition.Message)}
+			advice := "fits no node; add capacity, or relax spec.runner.podTemplate"
+			if strings.Contains(strings.ToLower(condition.Message), "persistentvolumeclaim") {
+				advice = "waits for a volume; provide the claim, or correct spec.runner.providerCache or spec.runner.podTemplate"
+			}
+			return &Trouble{Reason: api.ReasonPodUnschedulable, Message: fmt.Sprintf("Pod %s %s: %s", pod.Name, advice, condition.Message)}
 		}
 	}
 	if now.Sub(pod.CreationTimestamp.Time) >= patience {
