@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	api "terrahook/api/v1alpha1"
 	"terrahook/hooks/pod"
@@ -20,15 +21,27 @@ func countsRunPods(quota *corev1.ResourceQuota) bool {
 	})
 }
 
-// suspectQuotas returns those that may count a run: the sure ones first, and then by name.
-func (s *snapshot) suspectQuotas() []*corev1.ResourceQuota {
-	var sure, possible []*corev1.ResourceQuota
+// A quotaLimit is what one quota says about one thing that a run needs.
+type quotaLimit struct {
+	quota            string
+	kind             corev1.ResourceName
+	hard, used, need resource.Quantity
+}
+
+// limitsOn returns the limits that may count a run: the sure ones first, and then by name.
+func (s *snapshot) limitsOn(needs corev1.ResourceList) []quotaLimit {
+	var sure, possible []quotaLimit
 	for _, name := range slices.Sorted(maps.Keys(s.quotas)) {
-		switch quota := s.quotas[name]; {
-		case countsRunPods(quota):
-			sure = append(sure, quota)
-		case !slices.Contains(quota.Spec.Scopes, corev1.ResourceQuotaScopeNotTerminating):
-			possible = append(possible, quota)
+		quota := s.quotas[name]
+		for _, kind := range slices.Sorted(maps.Keys(needs)) {
+			hard, limited := quota.Status.Hard[kind]
+			limit := quotaLimit{name, kind, hard, quota.Status.Used[kind], needs[kind]}
+			switch {
+			case limited && countsRunPods(quota):
+				sure = append(sure, limit)
+			case limited && !slices.Contains(quota.Spec.Scopes, corev1.ResourceQuotaScopeNotTerminating):
+				possible = append(possible, limit)
+			}
 		}
 	}
 	return append(sure, possible...)
@@ -45,20 +58,17 @@ func (s *snapshot) podQuotaFull() bool {
 	return false
 }
 
-func waitsForRoomIn(quota *corev1.ResourceQuota) string {
-	return "waits for room: ResourceQuota " + quota.Name + " limits"
+func waitsForRoomIn(quota string) string {
+	return "waits for room: ResourceQuota " + quota + " limits"
 }
 
 // noRoom names a quota that has less left than is needed.
-func (s *snapshot) noRoom(what string, needs corev1.ResourceList) *pod.Trouble {
-	for _, quota := range s.suspectQuotas() {
-		for _, kind := range slices.Sorted(maps.Keys(needs)) {
-			hard, limited := quota.Status.Hard[kind]
-			total := needs[kind]
-			if total.Add(quota.Status.Used[kind]); limited && total.Cmp(hard) > 0 {
-				return &pod.Trouble{Reason: api.ReasonQuotaExceeded, Message: fmt.Sprintf(
-					"%s %s %s to %s. It starts when others end, or the quota is raised", what, waitsForRoomIn(quota), kind, hard.String())}
-			}
+func noRoom(what string, limits []quotaLimit) *pod.Trouble {
+	for _, limit := range limits {
+		total := limit.need.DeepCopy()
+		if total.Add(limit.used); total.Cmp(limit.hard) > 0 {
+			return &pod.Trouble{Reason: api.ReasonQuotaExceeded, Message: fmt.Sprintf(
+				"%s %s %s to %s. It starts when others end, or the quota is raised", what, waitsForRoomIn(limit.quota), limit.kind, limit.hard.String())}
 		}
 	}
 	return nil
@@ -73,7 +83,7 @@ func (s *snapshot) roomJustMade() *pod.Trouble {
 	}
 	for _, quota := range s.quotas {
 		for _, write := range quota.ManagedFields {
-			if write.Time != nil && s.now.Sub(write.Time.Time) < cacheLag && strings.Contains(said.Message, waitsForRoomIn(quota)) {
+			if write.Time != nil && s.now.Sub(write.Time.Time) < cacheLag && strings.Contains(said.Message, waitsForRoomIn(quota.Name)) {
 				return &pod.Trouble{Reason: said.Reason, Message: said.Message}
 			}
 		}
@@ -82,15 +92,12 @@ func (s *snapshot) roomJustMade() *pod.Trouble {
 }
 
 // unstatedResource names a quota on something of which a Pod does not say how much it needs. The hook sees no LimitRange.
-func (s *snapshot) unstatedResource(name string, needs corev1.ResourceList) *pod.Trouble {
-	for _, quota := range s.suspectQuotas() {
-		for _, kind := range slices.Sorted(maps.Keys(needs)) {
-			need := needs[kind]
-			if _, limited := quota.Status.Hard[kind]; limited && need.IsZero() {
-				return &pod.Trouble{Reason: api.ReasonQuotaExceeded, Message: fmt.Sprintf(
-					"Pod %s has not been created, and ResourceQuota %s limits %s; set %s in spec.runner.podTemplate.spec.resources. If a LimitRange sets it, see why with: %s",
-					name, quota.Name, kind, strings.TrimPrefix(string(kind), "requests."), s.eventsCommand())}
-			}
+func (s *snapshot) unstatedResource(name string, limits []quotaLimit) *pod.Trouble {
+	for _, limit := range limits {
+		if limit.need.IsZero() {
+			return &pod.Trouble{Reason: api.ReasonQuotaExceeded, Message: fmt.Sprintf(
+				"Pod %s has not been created, and ResourceQuota %s limits %s; set %s in spec.runner.podTemplate.spec.resources. If a LimitRange sets it, see why with: %s",
+				name, limit.quota, limit.kind, strings.TrimPrefix(string(limit.kind), "requests."), s.eventsCommand())}
 		}
 	}
 	return nil

@@ -37,13 +37,14 @@ func (s *snapshot) podRefusal(name string) *pod.Trouble {
 		}
 		needs[kind], needs["requests."+kind], needs["limits."+kind] = request, request, resources.Limits[kind]
 	}
+	limits := s.limitsOn(needs)
 	// From the surest cause to the least.
-	return cmp.Or(s.noRoom("Pod "+name, needs), s.roomJustMade(), s.unstatedResource(name, needs), &pod.Trouble{Reason: api.ReasonPodNotCreated, Message: fmt.Sprintf(
+	return cmp.Or(noRoom("Pod "+name, limits), s.roomJustMade(), s.unstatedResource(name, limits), &pod.Trouble{Reason: api.ReasonPodNotCreated, Message: fmt.Sprintf(
 		"Pod %s has not been created; an admission policy or a quota may refuse it. See why with: %s", name, s.eventsCommand())})
 }
 
 // secretRefusal says why a Secret that was asked for has not appeared, if a quota tells.
 func (s *snapshot) secretRefusal() *pod.Trouble {
 	one := resource.MustParse("1")
-	return s.noRoom("A Secret for the run", corev1.ResourceList{"secrets": one, "count/secrets": one})
+	return noRoom("A Secret for the run", s.limitsOn(corev1.ResourceList{"secrets": one, "count/secrets": one}))
 }
