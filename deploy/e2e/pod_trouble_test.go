@@ -45,6 +45,17 @@ func TestUnschedulablePodGivesWayToTheCorrectedSpec(t *testing.T) {
 	app.ns.awaitPodsEnded(runPods)
 }
 
+func TestMissingCacheClaimIsNamed(t *testing.T) {
+	t.Parallel()
+	app := newNamespace(t).terraform("app", inline(greeter), eventsOnly+`
+			runner: {providerCache: {claimName: absent}}`)
+	waiting := app.awaitReason(metav1.ConditionUnknown, v1alpha1.ReasonPodUnschedulable)
+	expectText(t, ready(waiting).Message, `"absent"`, "spec.runner.providerCache")
+
+	app.patch(`runner: {providerCache: null}`)
+	app.awaitReady()
+}
+
 func TestMissingImageGivesWayToTheCorrectedSpec(t *testing.T) {
 	t.Parallel()
 	image := strings.TrimPrefix(serveToPods(t, http.NotFoundHandler()), "http://") + "/absent:1"
@@ -76,6 +87,21 @@ func TestRunStartsOnceTheQuotaHasRoom(t *testing.T) {
 			app.awaitReady()
 		})
 	}
+}
+
+func TestQuotaThatALimitRangeSatisfiesIsNotBlamed(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	ns.apply(`{apiVersion: v1, kind: LimitRange, metadata: {name: defaults}, spec: {limits: [{type: Container, default: {memory: 1Gi}}]}}`)
+	ns.kubectl("create", "quota", "compute", "--hard=limits.memory=8Gi")
+	ns.kubectl("create", "quota", "runs", "--hard=pods=0", "--scopes=Terminating")
+	ns.kubectl("wait", "quota", "--all", "--for=jsonpath={.status.used}", "--timeout", patience.String())
+	app := ns.terraform("app", inline(greeter), eventsOnly)
+	waiting := app.awaitReason(metav1.ConditionUnknown, v1alpha1.ReasonQuotaExceeded)
+	expectText(t, ready(waiting).Message, "ResourceQuota runs limits pods")
+
+	ns.kubectl("patch", "quota", "runs", "-p", `{"spec": {"hard": {"pods": "1"}}}`)
+	app.awaitReady()
 }
 
 func TestRunStartsOnceItsServiceAccountExists(t *testing.T) {
