@@ -45,7 +45,7 @@ var (
 
 func TestMain(m *testing.M) {
 	flag.Parse()
-	if err := errors.Join(connect(), abridge()); err != nil {
+	if err := errors.Join(connect(), selectTests()); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}

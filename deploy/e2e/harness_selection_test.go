@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"path"
@@ -12,7 +13,26 @@ import (
 	"testing"
 )
 
-var abridged = flag.Bool("abridged", false, "leave out the tests that do not depend on the apply strategy")
+var (
+	coreOnly = flag.Bool("core", false, "run only the core tests")
+	abridged = flag.Bool("abridged", false, "leave out the tests that do not depend on the apply strategy")
+)
+
+// One path through each promise, for CI: on two cores, all the tests would take it past 25 minutes.
+var core = []func(*testing.T){
+	TestApplyStrategyIsInEffect,
+	TestArgoCD,
+	TestChainFromApplyToDeletion,
+	TestChaos,
+	TestForeignSecretIsLeftAlone,
+	TestHookHasNoToken,
+	TestNothingLeaks,
+	TestOnePodAndThenNoWrite,
+	TestOnlyTheApprovedPlanIsApplied,
+	TestOutputsReachADeployment,
+	TestPluginPredictsAWorkloadsEnvironment,
+	TestSecretIsRestoredWithoutARun,
+}
 
 // The apply strategy decides how a child that exists is updated. These tests turn on something else.
 var independentOfStrategy = []func(*testing.T){
@@ -66,15 +86,27 @@ var independentOfStrategy = []func(*testing.T){
 	TestWitnessSeesOverlapAndReusedApproval,
 }
 
-func abridge() error {
-	if !*abridged {
-		return nil
+func selectTests() error {
+	var errs []error
+	if *coreOnly {
+		if flag.Lookup("test.run").Value.String() != "" {
+			return errors.New("-core and RUN both pick the tests: leave one out")
+		}
+		fmt.Printf("NOT RUN: the cluster tests other than the %d of the core. Plain make e2e runs them all.\n", len(core))
+		errs = append(errs, flag.Set("test.run", patternOf(core)))
 	}
+	if *abridged {
+		fmt.Printf("By choice, the %d tests that do not depend on the apply strategy run under server-side-apply only.\n", len(independentOfStrategy))
+		errs = append(errs, flag.Set("test.skip", patternOf(independentOfStrategy)))
+	}
+	return errors.Join(errs...)
+}
+
+func patternOf(tests []func(*testing.T)) string {
 	var names []string
-	for _, test := range independentOfStrategy {
+	for _, test := range tests {
 		qualified := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
 		names = append(names, path.Ext(qualified)[1:])
 	}
-	fmt.Printf("By choice, the %d tests that do not depend on the apply strategy run under server-side-apply only.\n", len(names))
-	return flag.Set("test.skip", "^("+strings.Join(names, "|")+")$")
+	return "^(" + strings.Join(names, "|") + ")$"
 }
