@@ -18,7 +18,7 @@ var (
 	abridged = flag.Bool("abridged", false, "leave out the tests that do not depend on the apply strategy")
 )
 
-// One path through each promise, for CI: on two cores, all the tests would take it past 25 minutes.
+// What CI runs: on two cores, all the tests would take it past 25 minutes.
 var core = []func(*testing.T){
 	TestApplyStrategyIsInEffect,
 	TestArgoCD,
@@ -96,7 +96,7 @@ func selectTests() error {
 		errs = append(errs, flag.Set("test.run", patternOf(core)))
 	}
 	if *abridged {
-		fmt.Printf("By choice, the %d tests that do not depend on the apply strategy run under server-side-apply only.\n", len(independentOfStrategy))
+		fmt.Println("By choice, this pass leaves out the tests that do not depend on the apply strategy.")
 		errs = append(errs, flag.Set("test.skip", patternOf(independentOfStrategy)))
 	}
 	return errors.Join(errs...)
