@@ -26,6 +26,13 @@ type quotaLimit struct {
 	quota            string
 	kind             corev1.ResourceName
 	hard, used, need resource.Quantity
+	sure             bool
+}
+
+func (l quotaLimit) exceeded() bool {
+	total := l.need.DeepCopy()
+	total.Add(l.used)
+	return total.Cmp(l.hard) > 0
 }
 
 // limitsOn returns the limits that may count a run: the sure ones first, and then by name.
@@ -35,9 +42,9 @@ func (s *snapshot) limitsOn(needs corev1.ResourceList) []quotaLimit {
 		quota := s.quotas[name]
 		for _, kind := range slices.Sorted(maps.Keys(needs)) {
 			hard, limited := quota.Status.Hard[kind]
-			limit := quotaLimit{name, kind, hard, quota.Status.Used[kind], needs[kind]}
+			limit := quotaLimit{name, kind, hard, quota.Status.Used[kind], needs[kind], countsRunPods(quota)}
 			switch {
-			case limited && countsRunPods(quota):
+			case limited && limit.sure:
 				sure = append(sure, limit)
 			case limited && !slices.Contains(quota.Spec.Scopes, corev1.ResourceQuotaScopeNotTerminating):
 				possible = append(possible, limit)
@@ -49,13 +56,8 @@ func (s *snapshot) limitsOn(needs corev1.ResourceList) []quotaLimit {
 
 // podQuotaFull reports whether a quota that is known to count run Pods has room for none. Its next change wakes the hook.
 func (s *snapshot) podQuotaFull() bool {
-	for _, quota := range s.quotas {
-		hard, limited := quota.Status.Hard[corev1.ResourcePods]
-		if countsRunPods(quota) && limited && quota.Status.Used.Pods().Cmp(hard) >= 0 {
-			return true
-		}
-	}
-	return false
+	limits := s.limitsOn(corev1.ResourceList{corev1.ResourcePods: resource.MustParse("1")})
+	return slices.ContainsFunc(limits, func(limit quotaLimit) bool { return limit.sure && limit.exceeded() })
 }
 
 func waitsForRoomIn(quota string) string {
@@ -65,8 +67,7 @@ func waitsForRoomIn(quota string) string {
 // noRoom names a quota that has less left than is needed.
 func noRoom(what string, limits []quotaLimit) *pod.Trouble {
 	for _, limit := range limits {
-		total := limit.need.DeepCopy()
-		if total.Add(limit.used); total.Cmp(limit.hard) > 0 {
+		if limit.exceeded() {
 			return &pod.Trouble{Reason: api.ReasonQuotaExceeded, Message: fmt.Sprintf(
 				"%s %s %s to %s. It starts when others end, or the quota is raised", what, waitsForRoomIn(limit.quota), limit.kind, limit.hard.String())}
 		}
